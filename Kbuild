@@ -4,8 +4,8 @@ obj-m := sch_lossless.o
 
 sch_lossless-y := $(addprefix kernel/, \
 	main.o qdisc.o class.o port.o link.o netlink.o stats.o event.o family.o \
-	receive.o classify.o origin.o enqueue.o dequeue.o queue.o \
-	ecn.o buffer.o pool.o quota.o pfc.o watchdog.o cpu.o \
+	receive.o classify.o origin.o enqueue.o dequeue.o queue.o sender.o standby.o \
+	ecn.o buffer.o pool.o quota.o pfc.o progress.o watchdog.o cpu.o \
 	model/config.o model/dcqcn.o model/field.o model/headroom.o \
 	model/rules.o model/sched.o)
 
@@ -30,6 +30,9 @@ lossless-features := \
 	$(call lossless-probe,HAVE_REASON_OVERLIMIT,SKB_DROP_REASON_QDISC_OVERLIMIT,net/dropreason*.h) \
 	$(call lossless-probe,HAVE_REASON_QUEUE_PURGE,SKB_DROP_REASON_QUEUE_PURGE,net/dropreason*.h) \
 	$(call lossless-probe,HAVE_NETIF_GET_LINK_KSETTINGS,netif_get_link_ksettings,linux/ethtool.h) \
+	$(call lossless-probe,HAVE_NETDEV_LOCK_H,netdev_lock_ops,net/netdev_lock.h) \
+	$(call lossless-probe,HAVE_KFREE_SKB_SK,rx_sk,trace/events/skb.h) \
+	$(call lossless-probe,HAVE_KFREE_SKB_CONST_SK,'const struct sock',trace/events/skb.h) \
 	$(call lossless-probe,HAVE_HRTIMER_SETUP,hrtimer_setup,linux/hrtimer.h)
 
 ccflags-y := $(lossless-features)

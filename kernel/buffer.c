@@ -34,11 +34,11 @@ static void ingress_unlock_put(struct lossless_ingress *in)
 	spin_unlock(&in->lock);
 	if (last) {
 		lossless_pool_put(in->pool);
-		kfree(in);
+		kfree_rcu(in, rcu);
 	}
 }
 
-/* From here on, no departing packet touches the port. */
+/* From here on, no packet that arrives or departs touches the port. */
 void lossless_ingress_detach(struct lossless_ingress *in)
 {
 	local_bh_disable();
@@ -65,29 +65,63 @@ static noinline void press(struct lossless_port *port, int index, bool was_xoff)
 	lossless_pfc_request(port);
 }
 
-/* Charge the packet of @cb, which came in by @port, to its buffer. */
-enum lossless_verdict lossless_buffer_charge(struct lossless_port *port,
-					     struct lossless_skb_cb *cb)
+/* The entry for @queue, or a free one. In a full table, the packet is counted
+ * with those of another queue.
+ */
+static noinline unsigned int probe_waits(struct lossless_ingress *in, unsigned int first,
+					 u16 queue)
+{
+	for (unsigned int n = 1; n < LOSSLESS_WAITS; n++) {
+		unsigned int i = (first + n) % LOSSLESS_WAITS;
+
+		if (!in->waits[i].packets)
+			in->waits[i].queue = queue;
+		if (in->waits[i].queue == queue)
+			return i;
+	}
+	return first;
+}
+
+static __always_inline u8 add_wait(struct lossless_ingress *in, u16 queue)
+{
+	unsigned int i = queue / LOSSLESS_N % LOSSLESS_WAITS;
+
+	if (!in->waits[i].packets)
+		in->waits[i].queue = queue;
+	else if (unlikely(in->waits[i].queue != queue))
+		i = probe_waits(in, i, queue);
+	in->waits[i].packets++;
+	return i;
+}
+
+/* Fill @queues with those that hold lossless packets of @in. Return: how many. */
+int lossless_buffers_waits(struct lossless_ingress *in, u16 queues[LOSSLESS_WAITS])
+{
+	int n = 0;
+
+	spin_lock(&in->lock);
+	for (int i = 0; i < LOSSLESS_WAITS; i++)
+		if (in->waits[i].packets)
+			queues[n++] = in->waits[i].queue;
+	spin_unlock(&in->lock);
+	return n;
+}
+
+static noinline enum lossless_verdict charge_deep(struct lossless_port *port,
+						  const struct lossless_skb_cb *cb)
 {
 	struct lossless_ingress *in = port->ingress;
 	struct lossless_room room = lossless_pool_room(in->pool, &port->live);
-	u8 index = port->live.prio_buffer[cb->prio];
-	const struct lossless_buffer_config *cfg = &port->live.buffer[index];
-	struct lossless_buffer *buf = &in->buffer[index];
+	const struct lossless_buffer_config *cfg = &port->live.buffer[cb->buffer];
+	struct lossless_buffer *buf = &in->buffer[cb->buffer];
 	struct lossless_account *acct = &buf->acct;
 	u64 shared = acct->shared;
 	bool was_xoff = acct->xoff;
 	enum lossless_verdict verdict = LOSSLESS_ACCEPT;
 
-	lockdep_assert_held(&in->lock);
 	if (cb->lossless ? lossless_account_add_lossless(acct, cfg, &room, cb->charge) :
 			   lossless_account_add_lossy(acct, cfg, &room, cb->charge)) {
 		lossless_pool_add(in->pool, acct->shared - shared, cb->charge.memory);
-		if (acct->used > buf->peak)
-			buf->peak = acct->used;
-		in->refs++;
-		cb->ingress = in;
-		cb->buffer = index;
 	} else if (cb->lossless) {
 		buf->drops_headroom++;
 		verdict = LOSSLESS_DROP_HEADROOM;
@@ -97,8 +131,40 @@ enum lossless_verdict lossless_buffer_charge(struct lossless_port *port,
 	}
 
 	if (unlikely(acct->xoff))
-		press(port, index, was_xoff);
+		press(port, cb->buffer, was_xoff);
 	return verdict;
+}
+
+/* Charge the packet of @cb, which came in by @port, to its buffer. @egress is
+ * the stamp of the port that is to send it.
+ */
+enum lossless_verdict lossless_buffer_charge(struct lossless_port *port,
+					     struct lossless_skb_cb *cb, u16 egress)
+{
+	struct lossless_ingress *in = port->ingress;
+	u8 index = port->live.prio_buffer[cb->prio];
+	struct lossless_buffer *buf = &in->buffer[index];
+	enum lossless_verdict verdict;
+
+	lockdep_assert_held(&in->lock);
+	cb->buffer = index;
+	if (lossless_account_is_shallow(&buf->acct, &port->live.buffer[index], cb->charge) &&
+	    !lossless_pool_is_low(in->pool)) {
+		lossless_account_hold(&buf->acct, cb->charge);
+		lossless_pool_add(in->pool, 0, cb->charge.memory);
+	} else {
+		verdict = charge_deep(port, cb);
+		if (verdict)
+			return verdict;
+	}
+
+	if (buf->acct.used > buf->peak)
+		buf->peak = buf->acct.used;
+	in->refs++;
+	cb->ingress = in;
+	if (cb->lossless)
+		cb->wait = add_wait(in, egress | cb->prio);
+	return LOSSLESS_ACCEPT;
 }
 
 static bool try_resume(struct lossless_port *port, int index)
@@ -120,6 +186,8 @@ void lossless_buffer_release(const struct lossless_skb_cb *cb)
 	u64 shared;
 
 	spin_lock(&in->lock);
+	if (cb->lossless)
+		in->waits[cb->wait].packets--;
 	shared = acct->shared;
 	lossless_account_sub(acct, cb->charge);
 	lossless_pool_sub(in->pool, shared - acct->shared, cb->charge.memory);

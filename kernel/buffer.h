@@ -17,8 +17,16 @@ struct lossless_buffer {
 	u64 drops_headroom;
 };
 
+/* A queue in which lossless packets of this port wait. */
+struct lossless_wait {
+	u32 packets;		/* 0 if the entry is free */
+	u16 queue;		/* the stamp of its port, with the priority */
+};
+
+#define LOSSLESS_WAITS	128
+
 /* The receiving half of a port. Its packets wait in other ports' queues, so it
- * outlives its qdisc until the last of them has left.
+ * outlives its qdisc until the last of them has left, and then an RCU period.
  */
 struct lossless_ingress {
 	spinlock_t lock;		/* guards all below */
@@ -28,16 +36,19 @@ struct lossless_ingress {
 	struct lossless_buffer buffer[LOSSLESS_N];
 	u64 rx_packets[LOSSLESS_N];
 	u64 storm_drops[LOSSLESS_N];
+	struct lossless_wait waits[LOSSLESS_WAITS];
+	struct rcu_head rcu;
 };
 
 struct lossless_ingress *lossless_ingress_create(struct lossless_port *port);
 void lossless_ingress_detach(struct lossless_ingress *in);
 void lossless_buffer_release(const struct lossless_skb_cb *cb);
 u32 lossless_buffers_xoff(struct lossless_port *port);
+int lossless_buffers_waits(struct lossless_ingress *in, u16 queues[LOSSLESS_WAITS]);
 
 /* These need the ingress lock. */
 enum lossless_verdict lossless_buffer_charge(struct lossless_port *port,
-					     struct lossless_skb_cb *cb);
+					     struct lossless_skb_cb *cb, u16 egress);
 void lossless_buffers_configure(struct lossless_port *port);
 void lossless_buffers_move(struct lossless_ingress *in, struct lossless_pool *to);
 

@@ -11,6 +11,13 @@
 #include <net/gso.h>
 #endif
 
+#ifdef HAVE_NETDEV_LOCK_H
+#include <net/netdev_lock.h>
+#else
+#define netdev_lock_ops(dev)	do { } while (0)
+#define netdev_unlock_ops(dev)	do { } while (0)
+#endif
+
 #ifndef CONFIG_NETFILTER_INGRESS
 #error "sch_lossless receives pause frames through CONFIG_NETFILTER_INGRESS"
 #endif
@@ -46,6 +53,15 @@ static inline int qdisc_drop_reason(struct sk_buff *skb, struct Qdisc *sch,
 {
 	return qdisc_drop(skb, sch, to_free);
 }
+#endif
+
+/* The arguments that the tracepoint kfree_skb has after its reason. */
+#ifdef HAVE_KFREE_SKB_CONST_SK
+#define KFREE_SKB_MORE_ARGS	, const struct sock *rx_sk
+#elif defined(HAVE_KFREE_SKB_SK)
+#define KFREE_SKB_MORE_ARGS	, struct sock *rx_sk
+#else
+#define KFREE_SKB_MORE_ARGS
 #endif
 
 #ifndef HAVE_HRTIMER_SETUP

@@ -24,10 +24,13 @@ static void kicked(void *data)
 
 void lossless_cpu_init(struct lossless_port *port)
 {
-	const struct cpumask *not_isolated = housekeeping_cpumask(HK_TYPE_DOMAIN);
-
 	port->cpu.bound = !lossless_dev(port)->dev.parent;
-	port->cpu.home = cpumask_any_and_distribute(not_isolated, cpu_online_mask);
+
+	/* A cpuset can replace the mask of CPUs that are not isolated. */
+	rcu_read_lock();
+	port->cpu.home = cpumask_any_and_distribute(housekeeping_cpumask(HK_TYPE_DOMAIN),
+						    cpu_online_mask);
+	rcu_read_unlock();
 	if (port->cpu.home >= nr_cpu_ids)
 		port->cpu.home = raw_smp_processor_id();
 	INIT_CSD(&port->cpu.csd, kicked, port);

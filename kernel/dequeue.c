@@ -3,12 +3,6 @@
 
 #include "queue.h"
 
-/* False before the qdisc is grafted, and while the core has it deactivated. */
-static bool is_active(const struct Qdisc *sch)
-{
-	return rcu_access_pointer(sch->dev_queue->qdisc) == sch;
-}
-
 static struct sk_buff *take(struct lossless_port *port, struct lossless_turn turn,
 			    u64 now)
 {
@@ -16,6 +10,8 @@ static struct sk_buff *take(struct lossless_port *port, struct lossless_turn tur
 	struct sk_buff *skb = NULL;
 	u32 len;
 
+	/* Or gcc works the address out anew for each field. */
+	OPTIMIZER_HIDE_VAR(q);
 	if (lossless_dcqcn_holds(&port->dcqcn, q->bit))
 		skb = lossless_pacer_dequeue(port, turn.tc, now);
 	if (!skb) {
@@ -31,7 +27,7 @@ static struct sk_buff *take(struct lossless_port *port, struct lossless_turn tur
 	_bstats_update(&port->sch->bstats, len, 1);
 	lossless_sched_commit(&port->sched, turn, now,
 			      lossless_frame_cost(&port->live, &port->link, len));
-	lossless_queue_release(port, lossless_cb(skb));
+	lossless_queue_release(port, skb);
 	return skb;
 }
 
@@ -76,19 +72,23 @@ static noinline struct sk_buff *dequeue_pause(struct lossless_port *port)
 {
 	if (lossless_cpu_send_home(&port->cpu))
 		return NULL;
-	return lossless_pfc_dequeue(port) ?:
+	return __skb_dequeue(&port->standby.dequeued) ?: lossless_pfc_dequeue(port) ?:
 	       port->queues.backlogged ? dequeue_data(port) : NULL;
 }
 
 struct sk_buff *lossless_dequeue(struct Qdisc *sch)
 {
 	struct lossless_port *port = qdisc_priv(sch);
+	bool due;
 
 	/* Order the core's clearing of __QDISC_STATE_SCHED before this read, or
 	 * lossless_pfc_request() could find the bit set and we could miss it.
 	 */
 	smp_mb__after_atomic();
-	if (unlikely(READ_ONCE(port->pfc.due)))
-		return is_active(sch) ? dequeue_pause(port) : NULL;
-	return port->queues.backlogged && is_active(sch) ? dequeue_data(port) : NULL;
+	due = READ_ONCE(port->pfc.due);
+	if (!due && !port->queues.backlogged)
+		return NULL;
+	if (unlikely(!lossless_is_active(sch)))
+		return lossless_standby_wait(port);
+	return unlikely(due) ? dequeue_pause(port) : dequeue_data(port);
 }

@@ -49,7 +49,9 @@ static __always_inline bool has_room(struct lossless_port *port,
 				     from_pool);
 }
 
-/* The egress class's say in whether a packet gets in. WRED leaves a flow alone. */
+/* The egress class's say in whether a packet gets in. WRED leaves a flow alone,
+ * and neither it nor the class's limit drops a lossless packet.
+ */
 static __always_inline enum lossless_verdict police(struct lossless_port *port,
 						    struct sk_buff *skb, bool from_pool,
 						    const struct lossless_fifo *paced)
@@ -60,7 +62,7 @@ static __always_inline enum lossless_verdict police(struct lossless_port *port,
 	if (unlikely(lossless_watchdog_drops(&port->watchdog, cb->prio)))
 		return LOSSLESS_DROP_WATCHDOG;
 	/* tc's backlog has 32 bits, and a size table can make up any length. */
-	if (unlikely((u64)port->sch->qstats.backlog + qdisc_pkt_len(skb) >
+	if (unlikely((u64)port->queues.backlog + qdisc_pkt_len(skb) >
 		     LOSSLESS_SIZE_MAX))
 		return LOSSLESS_DROP_LIMIT;
 	if (!paced && unlikely(q->ecn.sees_arrivals) && !lossless_ecn_arrive(port, skb))
@@ -70,18 +72,25 @@ static __always_inline enum lossless_verdict police(struct lossless_port *port,
 	return LOSSLESS_DROP_LIMIT;
 }
 
-static __always_inline enum lossless_verdict
-admit_forwarded(struct lossless_port *port, struct lossless_port *from, struct sk_buff *skb)
+/* Return: false if @from has gone meanwhile. */
+static __always_inline bool admit_forwarded(struct lossless_port *port,
+					    struct lossless_port *from, struct sk_buff *skb,
+					    enum lossless_verdict *verdict)
 {
+	struct lossless_ingress *in = from->ingress;
 	struct lossless_skb_cb *cb = lossless_cb(skb);
-	enum lossless_verdict verdict;
 
-	spin_lock(&from->ingress->lock);
+	spin_lock(&in->lock);
+	if (unlikely(!in->port)) {
+		spin_unlock(&in->lock);
+		return false;
+	}
 	cb->charge = weigh(skb, from);
 	cb->lossless = lossless_prios(&from->live) & BIT(cb->prio);
-	verdict = police(port, skb, false, NULL) ?: lossless_buffer_charge(from, cb);
-	spin_unlock(&from->ingress->lock);
-	return verdict;
+	*verdict = police(port, skb, false, NULL) ?:
+		   lossless_buffer_charge(from, cb, port->stamp);
+	spin_unlock(&in->lock);
+	return true;
 }
 
 static __always_inline u8 own_prio(struct lossless_port *port,
@@ -90,27 +99,36 @@ static __always_inline u8 own_prio(struct lossless_port *port,
 	return lossless_classify_tx(&port->live, skb, &port->link);
 }
 
-/* A packet that is local, or came in by a port without the qdisc. */
+/* A packet that is local, or came in by a port without the qdisc. If it is
+ * lossless it waits as in a NIC's send queue: outside the pool, but for its memory.
+ */
 static __always_inline enum lossless_verdict
 admit_own(struct lossless_port *port, struct sk_buff *skb, u8 prio,
 	  const struct lossless_fifo *paced)
 {
 	struct lossless_charge charge = weigh(skb, port);
+	struct lossless_pool *pool = port->ingress->pool;
 	struct lossless_skb_cb *cb = lossless_cb(skb);
 	enum lossless_verdict verdict;
 
 	cb->prio = prio;
 	cb->ingress = NULL;
 	cb->charge = charge;
-	cb->lossless = false;
+	cb->holds_socket = false;
+	cb->lossless = port->queues.lossless[prio];
 
 	verdict = police(port, skb, true, paced);
+	if (cb->lossless) {
+		charge.bytes = 0;
+		if (unlikely(verdict || lossless_senders_must_wait(pool)))
+			verdict = lossless_sender_restrain(port, skb, verdict);
+	}
 	if (verdict)
 		return verdict;
 
 	port->queues.own_bytes += charge.bytes;
 	port->queues.own_memory += charge.memory;
-	lossless_pool_add(port->ingress->pool, charge.bytes, charge.memory);
+	lossless_pool_add(pool, charge.bytes, charge.memory);
 	return LOSSLESS_ACCEPT;
 }
 
@@ -152,17 +170,17 @@ static noinline int enqueue_dcqcn(struct lossless_port *port, struct sk_buff *sk
 static __always_inline int enqueue_frame(struct lossless_port *port, struct sk_buff *skb,
 					 struct sk_buff **to_free)
 {
-	struct lossless_port *from = NULL;
+	enum lossless_verdict verdict;
+	struct lossless_port *from;
 
 	if (!lossless_is_local(skb)) {
 		from = lossless_origin_take(port, skb, &lossless_cb(skb)->prio);
-		port->queues.unattributed += !from;
+		if (likely(from && admit_forwarded(port, from, skb, &verdict)))
+			return settle(port, skb, verdict, to_free);
+		port->queues.unattributed++;
 	} else if (lossless_dcqcn_on(&port->live)) {
 		return enqueue_dcqcn(port, skb, to_free);
 	}
-
-	if (from)
-		return settle(port, skb, admit_forwarded(port, from, skb), to_free);
 	return settle(port, skb, admit_own(port, skb, own_prio(port, skb), NULL), to_free);
 }
 
@@ -194,6 +212,7 @@ int lossless_enqueue(struct sk_buff *skb, struct Qdisc *sch,
 {
 	struct lossless_port *port = qdisc_priv(sch);
 
+	lossless_origin_restore(skb);
 	if (skb_is_gso(skb))
 		return enqueue_segments(port, skb, to_free);
 	return enqueue_frame(port, skb, to_free);

@@ -3,6 +3,7 @@
 
 #include <linux/ethtool.h>
 #include <linux/if_arp.h>
+#include <linux/workqueue.h>
 
 #include "compat.h"
 #include "link.h"
@@ -25,8 +26,54 @@ void lossless_link_read(struct net_device *dev, struct lossless_link *link)
 	link->speed = link_speed(dev) ?: link->speed;
 	link->mtu = dev->mtu;
 	link->ethernet = dev->type == ARPHRD_ETHER;
-	link->virtual = !parent ||
-			(parent->bus && !strcmp(parent->bus->name, "virtio"));
+	lossless_link_set_device(link, parent,
+				 parent && parent->bus && !strcmp(parent->bus->name, "virtio"));
+}
+
+/* No notifier tells of a speed that ethtool sets while the link stays up. */
+#define POLL_JIFFIES	(HZ / 2)
+
+static void poll_speeds(struct work_struct *work);
+static DECLARE_DELAYED_WORK(poll_work, poll_speeds);
+
+static bool needs_polling(const struct lossless_port *port)
+{
+	const struct net_device *dev = lossless_dev(port);
+
+	return port->attached && port->cfg.speed == LOSSLESS_AUTO && netif_running(dev) &&
+	       dev->ethtool_ops->set_link_ksettings;
+}
+
+/* Keep @port's speed up to date from now on. Needs RTNL. */
+void lossless_link_follow(const struct lossless_port *port)
+{
+	if (needs_polling(port))
+		queue_delayed_work(system_power_efficient_wq, &poll_work, POLL_JIFFIES);
+}
+
+static void poll_speed(struct lossless_port *port)
+{
+	struct net_device *dev = lossless_dev(port);
+	u64 speed;
+
+	netdev_lock_ops(dev);
+	speed = link_speed(dev);
+	if (speed && speed != port->link.speed)
+		lossless_port_link_changed(port);
+	netdev_unlock_ops(dev);
+	lossless_link_follow(port);
+}
+
+static void poll_speeds(struct work_struct *work)
+{
+	rtnl_lock();
+	for (int i = 0; i < LOSSLESS_MAX_PORTS; i++) {
+		struct lossless_port *port = rtnl_dereference(lossless_ports[i]);
+
+		if (port && needs_polling(port))
+			poll_speed(port);
+	}
+	rtnl_unlock();
 }
 
 /* A request for filters holds the root qdisc without RTNL, and so can put off
@@ -63,6 +110,17 @@ static int link_event(struct notifier_block *nb, unsigned long event, void *ptr)
 	return NOTIFY_DONE;
 }
 
-struct notifier_block lossless_link_notifier = {
+static struct notifier_block notifier = {
 	.notifier_call = link_event,
 };
+
+int __init lossless_links_init(void)
+{
+	return register_netdevice_notifier(&notifier);
+}
+
+void lossless_links_exit(void)
+{
+	unregister_netdevice_notifier(&notifier);
+	cancel_delayed_work_sync(&poll_work);
+}

@@ -6,7 +6,11 @@
 
 #include "model/config.h"
 
-extern struct notifier_block lossless_link_notifier;
+struct lossless_port;
+
+int lossless_links_init(void);
+void lossless_links_exit(void);
+void lossless_link_follow(const struct lossless_port *port);
 
 void lossless_link_read(struct net_device *dev, struct lossless_link *link);
 

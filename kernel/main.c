@@ -32,16 +32,21 @@ static int __init lossless_module_init(void)
 	err = genl_register_family(&lossless_genl_family);
 	if (err)
 		return err;
-	err = register_netdevice_notifier(&lossless_link_notifier);
+	err = lossless_links_init();
 	if (err)
 		goto err_family;
+	err = lossless_standby_register();
+	if (err)
+		goto err_links;
 	err = register_qdisc(&lossless_qdisc_ops);
 	if (err)
-		goto err_notifier;
+		goto err_standby;
 	return 0;
 
-err_notifier:
-	unregister_netdevice_notifier(&lossless_link_notifier);
+err_standby:
+	lossless_standby_unregister();
+err_links:
+	lossless_links_exit();
 err_family:
 	genl_unregister_family(&lossless_genl_family);
 	return err;
@@ -50,7 +55,10 @@ err_family:
 static void __exit lossless_module_exit(void)
 {
 	unregister_qdisc(&lossless_qdisc_ops);
-	unregister_netdevice_notifier(&lossless_link_notifier);
+	lossless_standby_unregister();
+	lossless_links_exit();
+	/* A receive hook may still be running. */
+	synchronize_net();
 	genl_unregister_family(&lossless_genl_family);
 }
 

@@ -2,8 +2,11 @@
 /*
  * Which port a packet came in by. skb_iif names the upper device behind a VLAN,
  * VRF, bond or routed bridge, and is 0 after encapsulation, so the receive hook
- * stamps skb->tc_index, which survives all of those. The stamp is missing after
- * mirred and after a clsact egress filter, and then skb_iif has to do.
+ * stamps skb->tc_index, which survives all of those. Any tc filter that matches
+ * overwrites it, so a spare stamp goes into shinfo->tskey, which means nothing
+ * in a received packet. That one is lost when the data is copied, as into
+ * fragments. If both are missing, or mirred took the packet before the hook saw
+ * it, skb_iif has to do.
  *
  * A stamp also crosses a plain veth into the next namespace. Ports are numbered
  * across all namespaces so that it cannot name the wrong port there by chance,
@@ -100,15 +103,29 @@ bool lossless_origin_is_credible(struct lossless_port *port, const struct sk_buf
 	return search.credible;
 }
 
+/* The port on @dev, or else the one below it, as long as there is no choice. */
+static struct lossless_port *port_at_or_below(struct net_device *dev)
+{
+	while (dev && !lossless_port_of(dev)) {
+		struct list_head *iter = &dev->adj_list.lower;
+		struct net_device *upper = dev;
+
+		dev = netdev_next_lower_dev_rcu(upper, &iter);
+		if (dev && netdev_next_lower_dev_rcu(upper, &iter))
+			return NULL;
+	}
+	return dev ? lossless_port_of(dev) : NULL;
+}
+
 struct lossless_port *lossless_origin_by_ifindex(struct lossless_port *egress,
 						 const struct sk_buff *skb, u8 *prio)
 {
 	struct lossless_port *port;
-	struct net_device *dev;
 
-	dev = dev_get_by_index_rcu(egress->net, skb->skb_iif);
-	port = dev ? lossless_port_of(dev) : NULL;
-	if (!port)
+	rcu_read_lock();
+	port = port_at_or_below(dev_get_by_index_rcu(egress->net, skb->skb_iif));
+	rcu_read_unlock();
+	if (!port || !net_eq(port->net, egress->net))
 		return NULL;
 
 	spin_lock(&port->ingress->lock);

@@ -17,10 +17,49 @@ static inline unsigned int lossless_stamp_number(u16 stamp)
 	return (stamp & ~LOSSLESS_STAMP_FLAG) / LOSSLESS_N;
 }
 
+/* The port that @stamp names, if it is at work in @net. Needs BHs off. */
+static inline struct lossless_port *lossless_stamp_port(u16 stamp, const struct net *net)
+{
+	struct lossless_port *port;
+
+	port = rcu_dereference_bh(lossless_ports[lossless_stamp_number(stamp)]);
+	return likely(port && READ_ONCE(port->attached) && net_eq(port->net, net)) ? port : NULL;
+}
+
+/* The spare stamp is the low half of shinfo->tskey, if this is the high half. */
+#define LOSSLESS_SPARE_TAG	0x8808
+
+static inline bool lossless_has_spare_stamp(const struct sk_buff *skb)
+{
+	return skb_shinfo(skb)->tskey >> 16 == LOSSLESS_SPARE_TAG;
+}
+
+/* Over veth, a packet may share its tskey with a sender that waits for a timestamp. */
+static inline bool lossless_tskey_is_free(const struct sk_buff *skb)
+{
+	const struct skb_shared_info *shinfo = skb_shinfo(skb);
+
+	return !shinfo->tx_flags && (!shinfo->tskey || lossless_has_spare_stamp(skb));
+}
+
 static inline void lossless_origin_stamp(const struct lossless_port *port,
 					 struct sk_buff *skb, u8 prio)
 {
-	skb->tc_index = port->stamp | prio;
+	u16 stamp = port->stamp | prio;
+
+	skb->tc_index = stamp;
+	if (likely(lossless_tskey_is_free(skb)))
+		skb_shinfo(skb)->tskey = (u32)LOSSLESS_SPARE_TAG << 16 | stamp;
+}
+
+/* If a filter has overwritten the stamp, put the spare in its place. A packet
+ * that a socket owns has the spare of a clone that was sent earlier.
+ */
+static inline void lossless_origin_restore(struct sk_buff *skb)
+{
+	if (!(skb->tc_index & LOSSLESS_STAMP_FLAG) && unlikely(lossless_has_spare_stamp(skb)) &&
+	    !skb->sk)
+		skb->tc_index = skb_shinfo(skb)->tskey;
 }
 
 static inline bool lossless_is_local(const struct sk_buff *skb)
@@ -50,9 +89,8 @@ lossless_origin_take(struct lossless_port *egress, struct sk_buff *skb, u8 *prio
 
 	if (stamp & LOSSLESS_STAMP_FLAG) {
 		skb->tc_index = 0;
-		port = rcu_dereference_bh(lossless_ports[lossless_stamp_number(stamp)]);
-		if (likely(port && READ_ONCE(port->attached) &&
-			   net_eq(port->net, egress->net)) &&
+		port = lossless_stamp_port(stamp, egress->net);
+		if (likely(port) &&
 		    (likely(skb->skb_iif == lossless_dev(port)->ifindex) ||
 		     lossless_origin_is_credible(port, skb))) {
 			*prio = stamp % LOSSLESS_N;

@@ -11,14 +11,19 @@ struct lossless_skb_cb {
 	struct lossless_ingress *ingress;	/* a reference, or NULL */
 	struct lossless_charge charge;
 	u8 prio;
-	u8 buffer;
 	bool lossless;
+	union {
+		struct {		/* with @ingress */
+			u8 buffer;
+			u8 wait;	/* if lossless: its entry in ingress->waits */
+		};
+		bool holds_socket;	/* without; see sender.c */
+	};
 };
 
 static inline struct lossless_skb_cb *lossless_cb(const struct sk_buff *skb)
 {
-	qdisc_cb_private_validate(skb, offsetofend(struct lossless_skb_cb,
-						   lossless));
+	qdisc_cb_private_validate(skb, offsetofend(struct lossless_skb_cb, wait));
 	return (struct lossless_skb_cb *)qdisc_skb_cb(skb)->data;
 }
 

@@ -19,7 +19,7 @@
 /* How soon the timer tries again if no frame came of its last request. */
 #define RETRY_NS	NSEC_PER_MSEC
 
-static const u8 pfc_address[ETH_ALEN] __aligned(2) = {
+const u8 lossless_pfc_address[ETH_ALEN] __aligned(2) = {
 	0x01, 0x80, 0xc2, 0x00, 0x00, 0x01
 };
 
@@ -38,7 +38,7 @@ static const struct pfc_header *parse_frame(const struct lossless_port *port,
 
 	if (!port->link.ethernet || skb_vlan_tag_present(skb) ||
 	    !skb_mac_header_was_set(skb) || skb_mac_offset(skb) > -ETH_HLEN ||
-	    !ether_addr_equal_unaligned(eth_hdr(skb)->h_dest, pfc_address))
+	    !ether_addr_equal_unaligned(eth_hdr(skb)->h_dest, lossless_pfc_address))
 		return NULL;
 
 	pfc = skb_header_pointer(skb, 0, sizeof(*copy), copy);
@@ -57,6 +57,7 @@ static void obey(struct lossless_port *port, unsigned int prio, u16 quanta,
 
 	trace_lossless_pause_rx(lossless_dev(port), prio, quanta);
 	p->frames_rx++;
+	quanta = lossless_progress_receive(port, prio, quanta, now);
 	lossless_pause_set(&p->rx, now, lossless_pause_length_ns(&port->live, quanta));
 	if (quanta) {
 		port->pfc.asked |= BIT(prio);
@@ -73,7 +74,8 @@ void lossless_pfc_receive(struct lossless_port *port, const struct sk_buff *skb)
 	unsigned int prio;
 	u64 now;
 
-	spin_lock(qdisc_lock(port->sch));
+	if (!lossless_port_enter(port))
+		return;
 	pfc = parse_frame(port, skb, &copy);
 	if (pfc && pfc->enable) {
 		now = ktime_get_ns();
@@ -110,8 +112,9 @@ u64 lossless_pfc_wake_ns(const struct lossless_port *port)
 	return wake_ns;
 }
 
-/* A frame that pauses @xoff, and resumes the rest of what we had paused. */
-static struct sk_buff *build_frame(const struct lossless_port *port, u32 xoff)
+/* A frame with these times for the priorities of @enable. */
+static struct sk_buff *build_frame(const struct lossless_port *port, u32 enable,
+				   const u16 quanta[LOSSLESS_N])
 {
 	struct net_device *dev = lossless_dev(port);
 	struct pfc_header *pfc;
@@ -132,30 +135,30 @@ static struct sk_buff *build_frame(const struct lossless_port *port, u32 xoff)
 	qdisc_skb_cb(skb)->pkt_len = ETH_ZLEN;
 
 	eth = skb_put_zero(skb, ETH_ZLEN);
-	ether_addr_copy(eth->h_dest, pfc_address);
+	ether_addr_copy(eth->h_dest, lossless_pfc_address);
 	ether_addr_copy(eth->h_source, dev->dev_addr);
 	eth->h_proto = skb->protocol;
 
 	pfc = (struct pfc_header *)skb_network_header(skb);
 	pfc->opcode = htons(PFC_OPCODE);
-	pfc->enable = xoff | port->pfc.told;
-	lossless_for_each(prio, xoff)
-		pfc->quanta[prio] = htons(port->live.quanta);
+	pfc->enable = enable;
+	lossless_for_each(prio, enable)
+		pfc->quanta[prio] = htons(quanta[prio]);
 	return skb;
 }
 
-static void count_sent(struct lossless_port *port, u32 xoff, u64 now)
+static void count_sent(struct lossless_port *port, u32 xoff, const u16 quanta[LOSSLESS_N])
 {
+	u64 length_ns = lossless_pause_length_ns(&port->live, port->live.quanta);
+	u64 now = ktime_get_ns();
 	unsigned int prio;
 
 	lossless_for_each(prio, xoff | port->pfc.told) {
 		struct lossless_pfc_prio *p = &port->pfc.prio[prio];
-		u16 quanta = xoff & BIT(prio) ? port->live.quanta : 0;
 
-		trace_lossless_pause_tx(lossless_dev(port), prio, quanta);
+		trace_lossless_pause_tx(lossless_dev(port), prio, quanta[prio]);
 		p->frames_tx++;
-		lossless_pause_set(&p->tx, now,
-				   lossless_pause_length_ns(&port->live, quanta));
+		lossless_pause_set(&p->tx, now, xoff & BIT(prio) ? length_ns : 0);
 	}
 	WRITE_ONCE(port->pfc.told, xoff);
 }
@@ -177,7 +180,9 @@ static void refresh_in(struct lossless_port *port, u64 ns)
 struct sk_buff *lossless_pfc_dequeue(struct lossless_port *port)
 {
 	struct lossless_pfc *pfc = &port->pfc;
+	u16 quanta[LOSSLESS_N] = {};
 	struct sk_buff *skb;
+	unsigned int prio;
 	u32 xoff;
 
 	/* Cleared before the ingress lock is taken, so a later request stays. */
@@ -186,14 +191,17 @@ struct sk_buff *lossless_pfc_dequeue(struct lossless_port *port)
 	if (!xoff && !pfc->told)
 		return NULL;
 
-	skb = build_frame(port, xoff);
+	lossless_for_each(prio, xoff)
+		quanta[prio] = lossless_progress_send(port, prio);
+	skb = build_frame(port, xoff | pfc->told, quanta);
 	if (unlikely(!skb)) {
 		WRITE_ONCE(pfc->told, pfc->told | xoff);
 		refresh_in(port, RETRY_NS);
 		return NULL;
 	}
 
-	count_sent(port, xoff, ktime_get_ns());
+	count_sent(port, xoff, quanta);
+	lossless_progress_watch(port);
 	if (xoff)
 		refresh_in(port, pfc->refresh_ns);
 	else
@@ -220,8 +228,7 @@ static enum hrtimer_restart refresh(struct hrtimer *timer)
 /* Pauses do not outlast the option that allowed them, or the link. */
 void lossless_pfc_configure(struct lossless_port *port)
 {
-	struct net_device *dev = lossless_dev(port);
-	bool up = netif_running(dev) && netif_carrier_ok(dev);
+	bool up = lossless_link_is_up(port);
 	struct lossless_pfc *pfc = &port->pfc;
 	u64 now = ktime_get_ns();
 	unsigned int prio;
@@ -249,7 +256,7 @@ void lossless_pfc_init(struct lossless_port *port)
 static long send_last_xon(void *data)
 {
 	struct lossless_port *port = data;
-	struct sk_buff *skb = build_frame(port, 0);
+	struct sk_buff *skb = build_frame(port, port->pfc.told, (u16 [LOSSLESS_N]) {});
 
 	if (skb)
 		dev_direct_xmit(skb, 0);

@@ -3,6 +3,7 @@
 #define _LOSSLESS_PFC_H
 
 #include <linux/hrtimer.h>
+#include <linux/if_ether.h>
 #include <linux/skbuff.h>
 
 #include "model/pause.h"
@@ -29,6 +30,8 @@ struct lossless_pfc {
 	struct hrtimer refresh;
 	struct lossless_pfc_prio prio[LOSSLESS_N];
 };
+
+extern const u8 lossless_pfc_address[ETH_ALEN];
 
 void lossless_pfc_init(struct lossless_port *port);
 void lossless_pfc_destroy(struct lossless_port *port);

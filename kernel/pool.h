@@ -44,6 +44,11 @@ static inline bool lossless_pool_is_out(const struct lossless_pool *pool)
 	return (u64)atomic64_read(pool->memory) >= READ_ONCE(*pool->memory_cap);
 }
 
+static inline bool lossless_pool_is_low(const struct lossless_pool *pool)
+{
+	return (u64)atomic64_read(pool->memory) >= READ_ONCE(*pool->memory_cap) / 2;
+}
+
 static inline struct lossless_room
 lossless_pool_room(const struct lossless_pool *pool,
 		   const struct lossless_config *live)

@@ -38,6 +38,7 @@ static void commit_config(struct lossless_port *port)
 		__netif_schedule(port->sch);
 		local_bh_enable();
 	}
+	lossless_link_follow(port);
 }
 
 /* A port of @pool on another device than @dev. During a replace, the qdisc
@@ -137,6 +138,14 @@ int lossless_port_change(struct lossless_port *port,
 	return err;
 }
 
+/* Drop all that is queued, as the link or the qdisc is gone. */
+void lossless_port_discard(struct lossless_port *port)
+{
+	spin_lock_bh(qdisc_lock(port->sch));
+	lossless_queues_discard(port);
+	spin_unlock_bh(qdisc_lock(port->sch));
+}
+
 void lossless_port_link_changed(struct lossless_port *port)
 {
 	struct lossless_link link = port->link;
@@ -145,6 +154,9 @@ void lossless_port_link_changed(struct lossless_port *port)
 	lossless_port_lock(port);
 	port->link = link;
 	commit_config(port);
+
+	if (!lossless_link_is_up(port))
+		lossless_port_discard(port);
 }
 
 /* Does all that can fail, and nothing that traffic or other ports can notice:
@@ -172,7 +184,9 @@ int lossless_port_init(struct Qdisc *sch, const struct lossless_config *request,
 	lossless_queues_init(port);
 	lossless_cpu_init(port);
 	lossless_pfc_init(port);
+	lossless_progress_init(port);
 	lossless_watchdog_init(port);
+	lossless_standby_init(port);
 	if (IS_ENABLED(CONFIG_NET_SCH_LOSSLESS_DCQCN))
 		lossless_dcqcn_init(port);
 
@@ -185,12 +199,17 @@ void lossless_port_attach(struct lossless_port *port)
 {
 	share_pool_config(port);
 	WRITE_ONCE(port->attached, true);
+	lossless_link_follow(port);
 }
 
 /* Take no more part in the traffic. This may be called more than once. */
 void lossless_port_detach(struct lossless_port *port)
 {
+	spin_lock_bh(qdisc_lock(port->sch));
 	WRITE_ONCE(port->attached, false);
+	lossless_queues_discard(port);
+	spin_unlock_bh(qdisc_lock(port->sch));
+
 	list_del_init(&port->pool_node);
 	lossless_receive_unregister(port);
 }
@@ -213,13 +232,19 @@ static void wait_until_idle(struct lossless_port *port)
 
 void lossless_port_destroy(struct lossless_port *port)
 {
+	bool was_attached = port->attached;
+
 	if (!port->ingress)
 		return;
 
 	lossless_port_detach(port);
 	lossless_origin_del(port);
-	synchronize_net();
+	/* The core frees a qdisc after an RCU period, unless it failed to add it. */
+	if (!was_attached)
+		synchronize_net();
 
+	lossless_progress_destroy(port);
+	lossless_standby_destroy(port);
 	lossless_ingress_detach(port->ingress);
 	lossless_watchdog_destroy(port);
 	lossless_pfc_destroy(port);

@@ -11,7 +11,9 @@
 #include "ecn.h"
 #include "model/sched.h"
 #include "pfc.h"
+#include "progress.h"
 #include "quota.h"
+#include "standby.h"
 #include "watchdog.h"
 
 /* A class. DCQCN's flows have a FIFO each, beside the class's own. */
@@ -36,8 +38,10 @@ struct lossless_drops {
 /* The sending half of a port, under the qdisc lock. */
 struct lossless_queues {
 	u32 backlogged;		/* a bit for each class */
-	u64 own_bytes;		/* of packets without an ingress buffer, which */
-	u64 own_memory;		/* are charged to this port's pool */
+	u32 backlog;		/* of all classes */
+	bool lossless[LOSSLESS_N];	/* by priority, for packets of our own */
+	u64 own_bytes;		/* what packets without an ingress buffer */
+	u64 own_memory;		/* have taken from this port's pool */
 	u64 unattributed;
 	u64 drops_gso;
 	u64 drops_reset;
@@ -56,7 +60,9 @@ struct lossless_queues {
  *	  the qdisc lock of one port
  *	    the ingress lock of one port, not necessarily the same
  *
- * Other ports and the receive hook find a port under RCU.
+ * Other ports and the receive hook find a port under RCU. Nothing waits for
+ * them when it is destroyed, so under the qdisc lock they check @attached, and
+ * under the ingress lock ingress->port.
  */
 struct lossless_port {
 	/* Fixed from init to destroy */
@@ -66,7 +72,7 @@ struct lossless_port {
 	struct lossless_quota *quota;	/* a reference, or NULL */
 	u16 stamp;
 
-	/* Written under RTNL; read without a lock */
+	/* Written under RTNL, and cleared under the qdisc lock too */
 	bool attached;
 
 	/* Under the qdisc lock */
@@ -74,7 +80,9 @@ struct lossless_port {
 	struct lossless_sched sched;
 	struct lossless_cpu cpu;
 	struct lossless_pfc pfc;
+	struct lossless_progress progress;
 	struct lossless_watchdog watchdog;
+	struct lossless_standby standby;
 	struct qdisc_watchdog timer;
 	struct lossless_dcqcn dcqcn;
 
@@ -87,6 +95,7 @@ struct lossless_port {
 
 	/* Under RTNL */
 	struct nf_hook_ops hook;
+	bool listening;		/* to the address of pause frames */
 	struct list_head pool_node;
 };
 
@@ -96,6 +105,23 @@ extern const struct Qdisc_class_ops lossless_class_ops;
 static inline struct net_device *lossless_dev(const struct lossless_port *port)
 {
 	return qdisc_dev(port->sch);
+}
+
+static inline bool lossless_link_is_up(const struct lossless_port *port)
+{
+	return netif_running(lossless_dev(port)) && netif_carrier_ok(lossless_dev(port));
+}
+
+/* Take the qdisc lock of a port that was found under RCU, with BHs off.
+ * Return: false, without the lock, if the port is being destroyed.
+ */
+static inline bool lossless_port_enter(struct lossless_port *port)
+{
+	spin_lock(qdisc_lock(port->sch));
+	if (likely(READ_ONCE(port->attached)))
+		return true;
+	spin_unlock(qdisc_lock(port->sch));
+	return false;
 }
 
 static inline void lossless_port_lock(struct lossless_port *port)
@@ -130,6 +156,7 @@ void lossless_port_detach(struct lossless_port *port);
 int lossless_port_change(struct lossless_port *port,
 			 const struct lossless_config *request,
 			 struct netlink_ext_ack *extack);
+void lossless_port_discard(struct lossless_port *port);
 void lossless_port_link_changed(struct lossless_port *port);
 void lossless_port_destroy(struct lossless_port *port);
 

@@ -8,26 +8,23 @@
 #include "queue.h"
 #include "stats.h"
 
-/* Pauses stay as they are: the core also resets a device that is still up, and
- * its peer has forgotten nothing.
- */
-static void purge(struct Qdisc *sch)
-{
-	lossless_queues_purge(qdisc_priv(sch), LOSSLESS_ALL, LOSSLESS_DROP_RESET);
-}
-
-/* The core holds the qdisc lock, except just before destroy. The hook and the
- * timers still run then, and a newer kernel has left the queues full.
+/* The core holds the qdisc lock, except just before destroy, when the hook and
+ * the timers still run. If the link is up, the core has only stopped the qdisc
+ * for a moment.
  */
 static void lossless_reset(struct Qdisc *sch)
 {
-	if (refcount_read(&sch->refcnt)) {
-		purge(sch);
+	struct lossless_port *port = qdisc_priv(sch);
+
+	if (!port->ingress)
 		return;
-	}
-	spin_lock_bh(qdisc_lock(sch));
-	purge(sch);
-	spin_unlock_bh(qdisc_lock(sch));
+
+	if (!refcount_read(&sch->refcnt))
+		lossless_port_discard(port);
+	else if (lossless_link_is_up(port))
+		lossless_standby_begin(port);
+	else
+		lossless_queues_discard(port);
 }
 
 static int lossless_change(struct Qdisc *sch, struct nlattr *opt,
@@ -96,6 +93,7 @@ static void lossless_destroy(struct Qdisc *sch)
 
 static int lossless_dump(struct Qdisc *sch, struct sk_buff *skb)
 {
+	lossless_stats_update_core(qdisc_priv(sch));
 	return lossless_netlink_dump(qdisc_priv(sch), -1, skb);
 }
 

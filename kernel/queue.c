@@ -23,6 +23,7 @@ enum skb_drop_reason lossless_count_drop(struct lossless_port *port,
 	struct lossless_drops *drops = &port->queues.drops[port->live.prio_tc[prio]];
 
 	trace_lossless_drop(lossless_dev(port), skb, prio, why);
+	lossless_standby_ignore(skb);
 	switch (why) {
 	case LOSSLESS_DROP_LIMIT:
 		drops->limit++;
@@ -42,6 +43,13 @@ enum skb_drop_reason lossless_count_drop(struct lossless_port *port,
 	default:
 		return SKB_DROP_REASON_QDISC_OVERLIMIT;
 	}
+}
+
+static void drop_queued(struct lossless_port *port, struct sk_buff *skb, u8 prio,
+			enum lossless_verdict why)
+{
+	qdisc_qstats_drop(port->sch);
+	kfree_skb_reason(skb, lossless_count_drop(port, skb, prio, why));
 }
 
 /* Drop every queued packet of @prios. */
@@ -64,11 +72,21 @@ void lossless_queues_purge(struct lossless_port *port, u32 prios,
 			if (!(prios & BIT(cb->prio)))
 				continue;
 			lossless_queue_unlink(port, q, &q->fifo, skb);
-			lossless_queue_release(port, cb);
-			qdisc_qstats_drop(port->sch);
-			kfree_skb_reason(skb, lossless_count_drop(port, skb, cb->prio, why));
+			lossless_queue_release(port, skb);
+			drop_queued(port, skb, cb->prio, why);
 		}
 	}
+}
+
+/* Drop everything, also what the core has dequeued and the driver not taken. */
+void lossless_queues_discard(struct lossless_port *port)
+{
+	struct sk_buff_head *dequeued = lossless_standby_collect(port);
+	struct sk_buff *skb;
+
+	while ((skb = __skb_dequeue(dequeued)))
+		drop_queued(port, skb, lossless_cb(skb)->prio % LOSSLESS_N, LOSSLESS_DROP_RESET);
+	lossless_queues_purge(port, LOSSLESS_ALL, LOSSLESS_DROP_RESET);
 }
 
 /* Packets follow their priority to its new class. Left behind, they would be
@@ -104,7 +122,9 @@ void lossless_queues_configure(struct lossless_port *port)
 
 	for (int tc = 0; tc < LOSSLESS_N; tc++)
 		lossless_ecn_configure(&queues->class[tc].ecn, &port->live.class[tc].ecn);
-	for (int prio = 0; prio < LOSSLESS_N; prio++)
+	for (int prio = 0; prio < LOSSLESS_N; prio++) {
 		queues->of_prio[prio] = &queues->class[port->live.prio_tc[prio]];
+		queues->lossless[prio] = lossless_prios(&port->live) & BIT(prio);
+	}
 	follow_priorities(port);
 }

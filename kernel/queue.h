@@ -5,6 +5,7 @@
 
 #include "pool.h"
 #include "port.h"
+#include "sender.h"
 
 int lossless_enqueue(struct sk_buff *skb, struct Qdisc *sch,
 		     struct sk_buff **to_free);
@@ -14,6 +15,7 @@ void lossless_queues_init(struct lossless_port *port);
 void lossless_queues_configure(struct lossless_port *port);
 void lossless_queues_purge(struct lossless_port *port, u32 prios,
 			   enum lossless_verdict why);
+void lossless_queues_discard(struct lossless_port *port);
 enum skb_drop_reason lossless_count_drop(struct lossless_port *port,
 					 struct sk_buff *skb, u8 prio,
 					 enum lossless_verdict why);
@@ -24,7 +26,6 @@ lossless_queue_link(struct lossless_port *port, struct lossless_queue *q,
 		    struct lossless_fifo *fifo, struct sk_buff *skb)
 {
 	const struct lossless_skb_cb *cb = lossless_cb(skb);
-	struct Qdisc *sch = port->sch;
 	u32 len = qdisc_pkt_len(skb);
 
 	fifo->used += cb->charge.bytes;
@@ -34,8 +35,7 @@ lossless_queue_link(struct lossless_port *port, struct lossless_queue *q,
 	if (unlikely(q->backlog > q->peak))
 		q->peak = q->backlog;
 	port->queues.backlogged |= q->bit;
-	sch->qstats.backlog += len;
-	sch->q.qlen++;
+	port->queues.backlog += len;
 	__skb_queue_tail(&fifo->skbs, skb);
 }
 
@@ -44,7 +44,6 @@ lossless_queue_unlink(struct lossless_port *port, struct lossless_queue *q,
 		      struct lossless_fifo *fifo, struct sk_buff *skb)
 {
 	const struct lossless_skb_cb *cb = lossless_cb(skb);
-	struct Qdisc *sch = port->sch;
 	u32 len = qdisc_pkt_len(skb);
 
 	__skb_unlink(skb, &fifo->skbs);
@@ -55,23 +54,30 @@ lossless_queue_unlink(struct lossless_port *port, struct lossless_queue *q,
 		port->queues.backlogged &= ~q->bit;
 		lossless_sched_idle(&port->sched, q->bit);
 	}
-	sch->qstats.backlog -= len;
-	sch->q.qlen--;
+	port->queues.backlog -= len;
 }
 
-/* Give back what the packet of @cb was charged. */
+/* Give back what @skb was charged. */
 static __always_inline void
-lossless_queue_release(struct lossless_port *port, const struct lossless_skb_cb *cb)
+lossless_queue_release(struct lossless_port *port, struct sk_buff *skb)
 {
+	const struct lossless_skb_cb *cb = lossless_cb(skb);
 	struct lossless_charge charge = cb->charge;
 
 	if (cb->ingress) {
 		lossless_buffer_release(cb);
 		return;
 	}
-	port->queues.own_bytes -= charge.bytes;
+
 	port->queues.own_memory -= charge.memory;
-	lossless_pool_sub(port->ingress->pool, charge.bytes, charge.memory);
+	if (!cb->lossless) {
+		port->queues.own_bytes -= charge.bytes;
+		lossless_pool_sub(port->ingress->pool, charge.bytes, charge.memory);
+		return;
+	}
+	lossless_pool_sub(port->ingress->pool, 0, charge.memory);
+	if (unlikely(cb->holds_socket))
+		lossless_sender_release(skb);
 }
 
 #endif /* _LOSSLESS_QUEUE_H */

@@ -52,6 +52,7 @@ static unsigned int receive_data(struct lossless_port *port, struct sk_buff *skb
 
 	if (unlikely(drop)) {
 		trace_lossless_drop(skb->dev, skb, prio, LOSSLESS_DROP_WATCHDOG);
+		lossless_standby_ignore(skb);
 		kfree_skb_reason(skb, SKB_DROP_REASON_QDISC_DROP);
 		return NF_STOLEN;
 	}
@@ -103,14 +104,25 @@ int lossless_receive_register(struct lossless_port *port)
 	};
 
 	err = nf_register_net_hook(port->net, &port->hook);
-	if (err)
+	if (err) {
 		port->hook.dev = NULL;
+		return err;
+	}
+
+	/* A NIC passes up only the multicast addresses that it is asked for. */
+	if (port->link.ethernet) {
+		err = dev_mc_add(port->hook.dev, lossless_pfc_address);
+		port->listening = !err;
+	}
 	return err;
 }
 
 void lossless_receive_unregister(struct lossless_port *port)
 {
+	if (port->listening)
+		dev_mc_del(port->hook.dev, lossless_pfc_address);
 	if (port->hook.dev)
 		nf_unregister_net_hook(port->net, &port->hook);
+	port->listening = false;
 	port->hook.dev = NULL;
 }

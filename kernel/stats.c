@@ -106,7 +106,7 @@ static int put_table(struct sk_buff *skb, struct lossless_port *port,
 {
 	struct nlattr *nest = nla_nest_start(skb, table->type);
 	struct nlattr *attr[MAX_COUNTERS];
-	u64 value[MAX_COUNTERS];
+	u64 value[MAX_COUNTERS] = {};
 
 	if (!nest)
 		return -EMSGSIZE;
@@ -144,6 +144,33 @@ static int put_stats(struct sk_buff *skb, struct lossless_port *port, int tc)
 
 	nla_nest_end(skb, nest);
 	return err;
+}
+
+static void add_packets(struct Qdisc *sch, const struct sk_buff_head *list)
+{
+	const struct sk_buff *skb;
+
+	sch->q.qlen += skb_queue_len(list);
+	skb_queue_walk(list, skb)
+		sch->qstats.backlog += qdisc_pkt_len(skb);
+}
+
+/* The core zeroes its qlen and backlog in a reset, which the packets survive.
+ * So, as mq does, we work them out for each dump.
+ */
+void lossless_stats_update_core(struct lossless_port *port)
+{
+	struct Qdisc *sch = port->sch;
+
+	spin_lock_bh(qdisc_lock(sch));
+	sch->qstats.backlog = port->queues.backlog;
+	sch->q.qlen = 0;
+	for (int tc = 0; tc < LOSSLESS_N; tc++)
+		sch->q.qlen += port->queues.class[tc].qlen;
+	add_packets(sch, &port->standby.dequeued);
+	add_packets(sch, &sch->gso_skb);
+	add_packets(sch, &sch->skb_bad_txq);
+	spin_unlock_bh(qdisc_lock(sch));
 }
 
 int lossless_stats_dump(struct lossless_port *port, struct gnet_dump *d)

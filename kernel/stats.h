@@ -6,6 +6,7 @@
 
 struct lossless_port;
 
+void lossless_stats_update_core(struct lossless_port *port);
 int lossless_stats_dump(struct lossless_port *port, struct gnet_dump *d);
 int lossless_stats_dump_class(struct lossless_port *port, unsigned int tc,
 			      struct gnet_dump *d);

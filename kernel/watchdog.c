@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The PFC watchdog, which breaks pause storms and deadlocks. A storm begins
- * when a priority has been paused without a break for "detect", and ends after
- * "restore" without an XOFF, or with the pause if that lasts longer. It has a
- * timer of its own, since a paused port may never dequeue.
+ * when a priority has been paused for "detect" with neither a break nor a
+ * report of progress (progress.c). It ends after "restore" without an XOFF, or
+ * with the pause if that lasts longer. The watchdog has a timer of its own,
+ * since a paused port may never dequeue.
  */
 
 #include "event.h"
@@ -13,6 +14,14 @@
 static bool is_watched(const struct lossless_port *port, unsigned int prio)
 {
 	return port->live.watchdog && (port->pfc.obeyed & BIT(prio));
+}
+
+/* On a slow link one frame outlasts the automatic "detect", and is no storm. */
+static u64 insists_until(const struct lossless_port *port, const struct lossless_pfc_prio *pfc)
+{
+	if (port->cfg.detect_ns == LOSSLESS_AUTO && port->live.hold_ns)
+		return min(pfc->rx.until_ns, pfc->last_xoff_ns + port->live.hold_ns);
+	return pfc->rx.until_ns;
 }
 
 /* When @prio's storm begins or ends, if nothing happens before. */
@@ -27,8 +36,9 @@ static u64 deadline(const struct lossless_port *port, unsigned int prio)
 		return is_watched(port, prio) ? max(ns, pfc->rx.until_ns) : 0;
 	}
 
-	ns = max(pfc->rx.since_ns, changed_ns) + port->live.detect_ns;
-	return is_watched(port, prio) && pfc->rx.until_ns > ns ? ns : U64_MAX;
+	ns = max3(pfc->rx.since_ns, port->progress.prio[prio].heard_ns, changed_ns) +
+	     port->live.detect_ns;
+	return is_watched(port, prio) && insists_until(port, pfc) > ns ? ns : U64_MAX;
 }
 
 static void arm(struct lossless_watchdog *wd, u64 ns)

@@ -4,8 +4,11 @@ PLAIN	:= options.py netlink.py classify.py interop.py attribution.py tracing.py 
 	   cnp.py corners.py fuzz.py abi_spec.py abi_frozen.py abi_skew.py
 # Races and order: these need two CPUs.
 RACES	:= incast.py lifecycle.py churn.py
+# These need two cables of each kind that scripts/vm/run has.
+NICS	:= nic.py
 # Rates and times: these skip unless the machine runs in counted time.
 TIMED	:= pause.py schedule.py ecn.py buffer.py headroom.py watchdog.py \
+	   progress.py senders.py standby.py fabrics.py \
 	   pacing.py rdma.py confined.py ctl_vendor.py ctl_running.py manual.py
 # This needs fault injection.
 DEBUG	:= faults.py
@@ -17,11 +20,11 @@ HOST	:= ctl_import.py ctl_input.py ctl_check.py ctl_export.py ctl_headroom.py \
 
 # Where kernels differ most; all that a quick run tries on an older one.
 PORTABLE := netlink.py attribution.py tracing.py cnp.py corners.py pause.py \
-	    watchdog.py lifecycle.py
+	    watchdog.py standby.py lifecycle.py
 # The manual's figures are those of an ordinary kernel.
 NOT_DEBUG := manual.py
 
-TEST_PROGS	:= $(HOST) $(PLAIN) $(RACES) $(TIMED) $(DEBUG) $(ABI)
+TEST_PROGS	:= $(HOST) $(PLAIN) $(RACES) $(NICS) $(TIMED) $(DEBUG) $(ABI)
 TEST_FILES	:= abi ctl lib tc-tests
 
 # In a kernel tree this may be lossless/, net/lossless/ or drivers/net/lossless/.

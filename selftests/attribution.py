@@ -6,6 +6,8 @@ Whatever lies between two ports, a packet is charged to the one it came in by:
   h1 ------ [ swp1 ] ... [ swp0, shut ] ------ h0
 """
 
+import socket
+
 from lib.fabric import (GATED, add, bridge, check_empty, mac_text, ports,
                         route_to, stats, stats_when, veth, wait_up)
 from lib.frames import ETH_P_8021Q, XOFF, frame, mac
@@ -33,7 +35,19 @@ def shut():
     return out, Tap("h1")
 
 
-def check_charged(data, size):
+def filter_everything():
+    """A filter that matches, in both directions of every device but the hosts'."""
+    devs = [name for _, name in socket.if_nameindex() if name not in ("lo", "h0", "h1")]
+    tc(*(line for dev in devs for line in (
+        f"qdisc replace dev {dev} clsact",
+        *(f"filter add dev {dev} {way} pref 9 matchall action pass"
+          for way in ("ingress", "egress")))))
+
+
+def check_charged(data, size, filtered, pieces=1):
+    """@size is that of all its @pieces as they leave."""
+    if filtered:
+        filter_everything()
     out, host = shut()
     count = -(-10000 // size)
     host.burst(data, count)
@@ -42,63 +56,83 @@ def check_charged(data, size):
     equal((now["swp1"]["buffers"][3]["used"], now["swp0"]["classes"][3]["backlog"],
            now["swp0"]["unattributed"]), (count * size, count * size, 0))
     out.resume()
-    out.take(count)
+    out.take(count * pieces)
     equal(host.next().times, {3: 0}, "the release")
     check_empty()
 
 
-@cases(
+def also_filtered(**variants):
+    """Like cases(), with a last argument that says whether filters match."""
+    return cases(**{name + suffix: (*args, bool(suffix)) for name, args in variants.items()
+                    for suffix in ("", "_filtered")})
+
+
+VLAN = [f"link add link swp1 name swp1.10 {OURS} up type vlan id 10"]
+SECOND_PORT = veth("swp2", "h2")
+
+
+@also_filtered(
     routed=([f"link set dev swp1 {OURS}"], frame(3), 1000),
-    vlan_device=([f"link add link swp1 name swp1.10 {OURS} up type vlan id 10"],
-                 TAGGED, 996),
-    routed_bridge=([*bridge("br0", "swp1"), f"link set dev br0 {OURS}"],
+    bridged=(bridge("br0", "swp0", "swp1"), frame(3), 1000),
+    vlan_device=(VLAN, TAGGED, 996),
+    macvlan=([f"link add link swp1 name mv0 {OURS} up type macvlan"], frame(3), 1000),
+    routed_bridge=([*SECOND_PORT, *bridge("br0", "swp2", "swp1"), f"link set dev br0 {OURS}"],
                    frame(3), 1000),
-    bond=([f"link add name bond0 {OURS} up type bond mode balance-xor",
-           "link set dev swp1 down", "link set dev swp1 master bond0"],
+    bond=([*SECOND_PORT, f"link add name bond0 {OURS} up type bond mode balance-xor",
+           *(f"link set dev {dev} down master bond0" for dev in ("swp2", "swp1"))],
           frame(3), 1000))
-def through(lines, data, size):
+def through(lines, data, size, filtered):
     two_ports(*lines, *route_to("swp0"))
-    check_charged(data, size)
+    check_charged(data, size, filtered)
 
 
-@case
-def through_a_vrf():
+@also_filtered(vlan_device=())
+def in_fragments_from(filtered):
+    """A fragment is a copy, which has no spare stamp."""
+    two_ports(*VLAN, *route_to("swp0", table="mtu 596"))
+    check_charged(frame(3, tags=[(ETH_P_8021Q, 0, 10)], may_fragment=True), 1030, filtered, 2)
+
+
+@also_filtered(routed=())
+def through_a_vrf(filtered):
     two_ports("link add name red up type vrf table 10",
               f"link set dev swp1 {OURS} master red", "link set dev swp0 master red",
               *route_to("swp0", table="table 10"))
-    check_charged(frame(3), 1000)
+    check_charged(frame(3), 1000, filtered)
 
 
-@case
-def through_a_vlan_aware_bridge():
+@also_filtered(tagged=())
+def through_a_vlan_aware_bridge(filtered):
     two_ports(*bridge("br0", "swp0", "swp1", options="vlan_filtering 1"))
     run("bridge -batch -", "vlan add dev swp1 vid 10 pvid untagged\n"
                            "vlan add dev swp0 vid 10\n")
-    check_charged(frame(3), 1004)
+    check_charged(frame(3), 1004, filtered)
 
 
-@case
-def through_vxlan_encapsulation():
+@also_filtered(vxlan=("vxlan id 1 dstport 4789", 1050), gretap=("gretap", 1038))
+def through_encapsulation_in(kind, size, filtered):
     two_ports("address add 192.0.2.9/32 dev swp0", *route_to("swp0"),
-              "link add name vx0 up type vxlan id 1 dstport 4789 "
-              "local 192.0.2.9 remote 198.51.100.9",
-              *bridge("br0", "swp1", "vx0"))
-    check_charged(frame(3), 1050)
+              f"link add name tun0 up type {kind} local 192.0.2.9 remote 198.51.100.9",
+              *bridge("br0", "swp1", "tun0"))
+    check_charged(frame(3), size, filtered)
 
 
-@case
-def through_mirred():
-    two_ports()
-    tc("qdisc add dev swp1 clsact",
-       "filter add dev swp1 ingress matchall action mirred egress redirect dev swp0")
-    check_charged(frame(3), 1000)
+@also_filtered(vxlan=())
+def through_decapsulation_of(filtered):
+    two_ports(f"link set dev swp1 {OURS} mtu 1600", "link set dev h1 mtu 1600",
+              "address add 192.0.2.9/24 dev swp1",
+              "link add name vx0 up type vxlan id 1 dstport 9 local 192.0.2.9",
+              *bridge("br0", "swp0", "vx0"))
+    outer = frame(3, 1050, dst="192.0.2.9")[:42]
+    check_charged(outer + bytes.fromhex("0800000000000100") + frame(0, to=mac(7)), 1000, filtered)
 
 
-@case
-def past_an_egress_filter():
-    two_ports(*bridge("br0", "swp0", "swp1"))
-    tc("qdisc add dev swp0 clsact", "filter add dev swp0 egress matchall classid 1:1")
-    check_charged(frame(3), 1000)
+@also_filtered(port=("swp1", frame(3), 1000), vlan_device=("swp1.10", TAGGED, 996))
+def through_mirred_from(dev, data, size, filtered):
+    two_ports(*VLAN)
+    tc(f"qdisc add dev {dev} clsact",
+       f"filter add dev {dev} ingress pref 1 matchall action mirred egress redirect dev swp0")
+    check_charged(data, size, filtered)
 
 
 @cases(unknown=(bytes.fromhex("020000000099"),), broadcast=(b"\xff" * 6,),
@@ -169,16 +203,6 @@ def a_stamp_from_another_namespace_is_not_believed(routed):
         wait_up()
     check_unattributed(*shut())
     equal(stats("swp1")["buffers"][3]["peak"], 0)
-
-
-@case
-def through_vxlan_decapsulation():
-    two_ports(f"link set dev swp1 {OURS} mtu 1600", "link set dev h1 mtu 1600",
-              "address add 192.0.2.9/24 dev swp1",
-              "link add name vx0 up type vxlan id 1 dstport 9 local 192.0.2.9",
-              *bridge("br0", "swp0", "vx0"))
-    outer = frame(3, 1050, dst="192.0.2.9")[:42]
-    check_charged(outer + bytes.fromhex("0800000000000100") + frame(0, to=mac(7)), 1000)
 
 
 main()

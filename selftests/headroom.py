@@ -80,7 +80,8 @@ def a_slow_peer_overruns_it():
 def by_hand(bits_per_second, mtu):
     """On a virtual device with the default cable, and no cells."""
     longest = mtu + 18
-    window = 2 * (longest + 24) + 84 + (0.1 + 2 * 5 * 5e-9) * bits_per_second / 8
+    response = max(0.1 * bits_per_second / 8, 1000 * (longest + 24))
+    window = 2 * (longest + 24) + 84 + 2 * 5 * 5e-9 * bits_per_second / 8 + response
     return window * longest / (longest + 24) + longest
 
 
@@ -93,13 +94,13 @@ def follows_the_mtu():
 
 
 @case
-def follows_the_link_speed():
+def follows_the_speed_that_ethtool_sets():
     tun("swp", IFF_TAP)
+    ip("link set dev swp up")
     tc(add("swp"))
     for mbit in (1000, 25000):
-        # A NIC's link goes down to change its speed.
         run(f"ethtool -s swp speed {mbit}")
-        ip("link set dev swp down", "link set dev swp up")
+        time.sleep(0.6)
         equal(stats("swp")["options"]["speed"], mbit * 10**6 // 8)
         near(headroom(), by_hand(mbit * 1e6, 1500), 2)
 

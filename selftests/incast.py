@@ -15,7 +15,7 @@ from lib.netns import Netns, ip, tc
 from lib.wire import Background, Sender, Tap, new_socket
 
 # Each sender has far more to send than its threshold and headroom (250 KB).
-PORT = "rate 20mbit buffer 3 xoff 40k"
+PORT = "rate 20mbit response 100ms buffer 3 xoff 40k"
 FRAMES = 700
 # Each sender's part of the way out, which it overruns even on a busy host.
 SHARE_KBIT = 2500

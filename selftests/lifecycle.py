@@ -6,11 +6,10 @@ runs again was released, and did not just wait it out.
 """
 
 import contextlib
-import os
 import struct
 
-from lib.fabric import (GATED, IFF_TAP, Link, Switch, change, check_empty, ports,
-                        stats, stats_when, tun)
+from lib.fabric import (GATED, IFF_TAP, Link, Switch, check_empty, ports, stats, stats_when,
+                        tun)
 from lib.frames import frame
 from lib.ktap import case, cases, check, clean_up, equal, load_module, main, wait_for
 from lib.machine import CPU1, be_default_qdisc, need_hotplug, unload_module
@@ -70,34 +69,18 @@ def egress(tool, command):
 
 
 @case
-def egress_reset():
-    """Older kernels reset a qdisc when the device's queue length changes."""
+def what_a_link_takes_with_it_is_counted():
     switch, senders = stuck_incast()
     for sender in senders:
         sender.stop()
     tc("qdisc del dev h1 root", "qdisc del dev h2 root")
     held = stats("swp0")["qlen"]
     ip("link set dev swp0 txqueuelen 999")
+    check(paused("swp0"), "the peer's pause still holds")
+    ip("link set dev swp0 down")
     port = stats("swp0")
-    check(port["priorities"][3]["paused"], "the peer's pause still holds")
-    if port["qlen"] == held and int(os.uname().release.split(".")[0]) >= 7:
-        ip("link set dev swp0 down")
-        port = stats("swp0")
     equal((port["other_drops"]["reset"], port["drops"]), (held, held))
     check_empty()
-
-
-@cases(txqueuelen=(ip, "link set dev swp txqueuelen 999", "link set dev swp txqueuelen 998"),
-       clsact=(tc, "qdisc add dev swp clsact", "qdisc del dev swp clsact"))
-def a_queue_drains_after_the_core_stopped_it(tool, *commands):
-    """Newer kernels leave it its packets, and nothing says when it may go on."""
-    link = Link("rate 1kbit class 3 limit 10m")
-    link.peer.sock.close()
-    link.local.burst(frame(3, 100), 5000)
-    change("swp", "rate 1mbit")
-    tool(*commands * 5)
-    port = stats_when("swp", lambda port: not port["qlen"], "the queue to drain")
-    equal(port["packets"] + port["other_drops"]["reset"], 5000, "packets sent or dropped")
 
 
 @cases(qdisc_deleted=(tc, "qdisc del dev swp1 root"),

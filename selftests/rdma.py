@@ -8,7 +8,7 @@ import time
 
 from lib.fabric import change
 from lib.frames import ETH_P_IPV6, ETH_P_PAUSE
-from lib.ktap import case, check, defer, equal, main, note, wait_for, within
+from lib.ktap import case, cases, check, defer, equal, main, note, wait_for, within
 from lib.netns import read, run, write
 from lib.roce import ACK, CNP, bth, icrc
 from lib.rxe import Program, Star, host
@@ -124,6 +124,21 @@ def stock_programs_finish():
                             (1, f"ib_send_bw -e -c UD {SHORT} -s 4096 -n 200")):
         check_slowed(star, sender, star.perftest, command, 1, 0)
     check_slowed(star, 1, rping, star)
+
+
+@cases(lossless=("", True), control=("pfc-tx off", False))
+def large_reads(options, whole):
+    """The responder queues all 8 MiB at once, which is over twice its class's limit."""
+    star = Star(2, f"rate 1gbit {options}", "rate 1gbit")
+    with star.switch:
+        change("swp1", "rate 100mbit")
+    programs = star.perftest("ib_read_bw -e -s 1048576 -n 5 -q 8 -t 1 -Q 1 -N", 1, 0)
+    if not whole:
+        wait_for(star.drops, "the responder to drop")
+        return
+    for program in programs:
+        program.finish()
+    equal((star.drops(), star.resent()), (0, 0), "packets dropped, sent again")
 
 
 @case

@@ -4,14 +4,14 @@
 
 import time
 
-from lib.fabric import (Link, Switch, add, change, check_empty, mac_text, ports,
-                        route_to, stats, veth, wait_up)
+from lib.fabric import Link, Switch, change, check_empty, stats
 from lib.frames import XOFF, frame, mac, pfc
 from lib.ktap import case, cases, check, equal, main, near
 from lib.machine import KernelLog
 from lib.netlink import Events
-from lib.netns import Netns, ip, sysctl, tc
-from lib.wire import Background, Sender, Tap, now
+from lib.netns import ip, tc
+from lib.ring import Ring
+from lib.wire import Background, now
 
 DETECT, RESTORE = 0.4, 0.6
 # A pause lasts 33 ms.
@@ -59,7 +59,7 @@ def prio_stats(dev, prio):
 
 
 @cases(typed=(PORT, DETECT, RESTORE), auto=(FAST, 0.2, 0.2),
-       auto_two_pauses=("rate 100mbit", 0.671, 0.671),
+       auto_two_pauses=("rate 100mbit hold 0", 0.671, 0.671),
        auto_twice_hold=("rate 1gbit hold 250ms", 0.5, 0.5))
 def times(options, detect, restore):
     link = Link(options)
@@ -263,71 +263,39 @@ def the_log_has_a_line_for_each_but_is_limited():
 
 
 def ring(watchdog):
-    """
-    Three routers; each one's host sends two hops clockwise:
-
-      h --- [ up ] R0 [ cw ] --- [ ccw ] R1 [ cw ] --- [ ccw ] R2 [ cw ] --- R0
-    """
-    routers = [Netns() for _ in range(3)]
-    port = f"{FAST} response 5ms {watchdog} buffer 3 xoff 20k xon 10k"
-    for n, router in enumerate(routers):
-        with router:
-            ip(*veth("up", "h"), *veth("cw", "ccw", netns=routers[(n + 1) % 3]))
-    for n, router in enumerate(routers):
-        with router:
-            sysctl("net/ipv4/ip_forward", 1)
-            ip(*(f"link set dev {dev} address {mac_text(0)} up"
-                 for dev in ("ccw", "up")),
-               *route_to("up", f"198.51.100.{n}/32"), *route_to("cw"))
-            tc(*(add(dev, port) for dev in ("up", "cw", "ccw")),
-               add("h", f"{FAST} pool 1 watchdog off"))
-    hosts = []
-    for router in routers:
-        with router:
-            wait_up()
-            hosts.append((Sender("up"), Tap("h")))
-    for gate, _ in hosts:
-        gate.pause(3)
-    for n, (_, host) in enumerate(hosts):
-        host.burst(frame(3, dst=f"198.51.100.{(n + 2) % 3}"), 300)
+    fabric = Ring(f"{FAST} response 5ms {watchdog} buffer 3 xoff 20k xon 10k",
+                  f"{FAST} watchdog off")
+    fabric.flood(300)
     time.sleep(10)
-    return routers, [host for _, host in hosts]
-
-
-def waiting(routers):
-    total = []
-    for router in routers:
-        with router:
-            total.append(sum(port["qlen"] for port in ports().values()))
-    return total
+    return fabric
 
 
 @case
 def a_ring_deadlocks_without_it():
-    routers, _ = ring("watchdog off")
-    stuck = waiting(routers)
+    fabric = ring("watchdog off")
+    stuck = fabric.waiting()
     time.sleep(10)
     check(all(stuck), f"every router holds packets: {stuck}")
-    equal(waiting(routers), stuck, "packets waiting, 10 s later")
-    for router in routers:
+    equal(fabric.waiting(), stuck, "packets waiting, 10 s later")
+    for router in fabric.routers:
         with router:
             check(stats("cw")["priorities"][3]["paused"], "the ring is paused")
 
 
 @cases(drop=("drop",), forward=("forward",))
 def a_ring_drains_with(action):
-    routers, hosts = ring(f"watchdog action {action}")
-    equal(waiting(routers), [0] * 3, "packets waiting")
+    fabric = ring(f"watchdog action {action}")
+    equal(fabric.waiting(), [0] * 3, "packets waiting")
     storms = 0
-    for router, host in zip(routers, hosts):
+    for router, host in zip(fabric.routers, fabric.hosts):
         host.drain()
         with router:
             check_empty()
             storms += stats("cw")["priorities"][3]["storms"]
     check(storms, "the watchdog fired")
-    for n, host in enumerate(hosts):
-        host.send(frame(3, dst=f"198.51.100.{(n + 2) % 3}"))
-    equal([len(host.drain()) for host in hosts], [1] * 3, "frames afterwards")
+    for n, host in enumerate(fabric.hosts):
+        host.send(fabric.frame_from(n))
+    equal([len(host.drain()) for host in fabric.hosts], [1] * 3, "frames afterwards")
 
 
 main(timed=True)

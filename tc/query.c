@@ -42,7 +42,7 @@ void get_link(const struct nlmsghdr *nlh, struct lossless_link *link)
 			virtio = is_string(attr, "virtio");
 	}
 	link->ethernet = ifi->ifi_type == ARPHRD_ETHER;
-	link->virtual = !has_parent || virtio;
+	lossless_link_set_device(link, has_parent, virtio);
 }
 
 static int got_link(const struct nlmsghdr *nlh, void *link)

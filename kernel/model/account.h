@@ -113,6 +113,19 @@ static inline void lossless_account_hold(struct lossless_account *acct,
 	acct->memory += charge.memory;
 }
 
+/* A short cut for a buffer that is nearly empty. If it is true, and memory is not
+ * low, the next two would only hold the packet, however full the pool is.
+ */
+static inline bool lossless_account_is_shallow(const struct lossless_account *acct,
+					       const struct lossless_buffer_config *cfg,
+					       struct lossless_charge charge)
+{
+	u64 level = min(cfg->reserved, cfg->xoff);
+
+	return !acct->xoff && acct->used + charge.bytes < level &&
+	       acct->memory + charge.memory <= LOSSLESS_MEMORY_RATIO * level;
+}
+
 /* Return: false to drop the packet. */
 static inline bool
 lossless_account_add_lossy(struct lossless_account *acct,

@@ -16,7 +16,16 @@
 /* On a busy host, a software peer can take this long to obey a pause, and we
  * can take as long to refresh one.
  */
-#define VIRTUAL_DELAY_NS	(100 * NSEC_PER_MSEC)
+#define SOFTWARE_DELAY_NS	(100 * NSEC_PER_MSEC)
+
+/* However slow the link, software's queues hold this many frames that a pause
+ * cannot stop. veth has the receive backlog. A NIC has three rings, each as
+ * large as most drivers allow: the pause waits in ours, and the data in the
+ * peer's and in the one that we receive by. Byte queue limits only shorten
+ * them, and NAPI and GRO hold what they have taken from the last.
+ */
+#define BACKLOG_FRAMES		1000
+#define RING_FRAMES		4096
 
 /* How late a timer may be before the shaper falls short of its rate. */
 #define PHYSICAL_BURST_NS	(1 * NSEC_PER_MSEC)
@@ -151,6 +160,13 @@ void lossless_config_update(struct lossless_config *cfg,
 		cfg->dcqcn = lossless_dcqcn_defaults;
 }
 
+/* @link is a device of Linux, and not the port of a chip. */
+void lossless_link_set_device(struct lossless_link *link, bool has_parent, bool virtio)
+{
+	link->virtual = !has_parent || virtio;
+	link->queued_frames = BACKLOG_FRAMES + (has_parent ? 3 * RING_FRAMES : 0);
+}
+
 /* Enough to catch up after a late timer, and two frames at the least. */
 u32 lossless_auto_burst(const struct lossless_config *live,
 			const struct lossless_link *link)
@@ -162,11 +178,21 @@ u32 lossless_auto_burst(const struct lossless_config *live,
 	return min(bytes, LOSSLESS_SIZE_MAX);
 }
 
+/* A real wire times the peer's frames and pauses, whatever we shape ours to. */
+static u64 auto_speed(const struct lossless_config *cfg, const struct lossless_link *link)
+{
+	if (link->queued_frames && !link->virtual && link->speed)
+		return link->speed;
+	return cfg->rate ?: link->speed ?: FALLBACK_SPEED;
+}
+
+/* With a hold it is the same at every speed, so that the port that faces a
+ * storm is the first to see it.
+ */
 static u64 auto_watchdog_ns(const struct lossless_config *live)
 {
-	u64 pause_ns = lossless_quanta_to_ns(LOSSLESS_QUANTA_MAX, live->speed);
+	u64 pause_ns = live->hold_ns ?: lossless_quanta_to_ns(LOSSLESS_QUANTA_MAX, live->speed);
 
-	pause_ns = max(pause_ns, live->hold_ns);
 	return max_t(u64, WATCHDOG_MIN_AUTO_NS, 2 * pause_ns);
 }
 
@@ -186,14 +212,17 @@ void lossless_config_resolve(struct lossless_config *live,
 		live->dcqcn.rp = 0;
 	}
 	if (cfg->speed == LOSSLESS_AUTO)
-		live->speed = cfg->rate ?: link->speed ?: FALLBACK_SPEED;
+		live->speed = auto_speed(cfg, link);
 	if (cfg->burst == LOSSLESS_AUTO32)
 		live->burst = lossless_auto_burst(live, link);
-	if (cfg->response_ns == LOSSLESS_AUTO)
-		live->response_ns = link->virtual ? VIRTUAL_DELAY_NS :
+	live->in_flight = 0;
+	if (cfg->response_ns == LOSSLESS_AUTO) {
+		live->response_ns = link->queued_frames ? SOFTWARE_DELAY_NS :
 				    lossless_standard_response_ns(live->speed);
+		live->in_flight = link->queued_frames * lossless_max_frame_cost(live, link);
+	}
 	if (cfg->hold_ns == LOSSLESS_AUTO)
-		live->hold_ns = link->virtual ? VIRTUAL_DELAY_NS : 0;
+		live->hold_ns = link->queued_frames ? SOFTWARE_DELAY_NS : 0;
 	if (cfg->detect_ns == LOSSLESS_AUTO)
 		live->detect_ns = auto_watchdog_ns(live);
 	if (cfg->restore_ns == LOSSLESS_AUTO)

@@ -77,6 +77,7 @@ struct lossless_config {
 	u64 hold_ns;
 	u64 detect_ns;
 	u64 restore_ns;
+	u64 in_flight;		/* no option: the least response, in byte times */
 	u32 overhead;
 	u32 burst;
 	u32 pfc;
@@ -106,6 +107,7 @@ struct lossless_config {
 struct lossless_link {
 	u64 speed;		/* 0 if the driver does not say */
 	u32 mtu;
+	u32 queued_frames;	/* that a pause cannot stop; 0 for a switch chip */
 	bool ethernet;
 	bool virtual;		/* no hardware behind it, or virtio */
 };
@@ -125,6 +127,7 @@ void lossless_config_update(struct lossless_config *cfg,
 void lossless_config_resolve(struct lossless_config *live,
 			     const struct lossless_config *cfg,
 			     const struct lossless_link *link);
+void lossless_link_set_device(struct lossless_link *link, bool has_parent, bool virtio);
 u32 lossless_auto_burst(const struct lossless_config *live,
 			const struct lossless_link *link);
 

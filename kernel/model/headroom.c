@@ -42,11 +42,12 @@ u64 lossless_headroom_window(const struct lossless_config *live,
 	u64 round_trip = mul_u64_u64_div_u64(2ULL * live->cable_cm, live->speed,
 					     CABLE_CM_PER_NS *
 					     (u64)NSEC_PER_SEC);
+	u64 response = lossless_ns_to_bytes(live->response_ns, live->speed);
 
 	return lossless_max_frame_cost(live, link) +	/* we finish a frame */
 	       lossless_frame_cost(live, link, ETH_ZLEN) + /* and send the pause */
 	       round_trip +
-	       lossless_ns_to_bytes(live->response_ns, live->speed) +
+	       max(response, live->in_flight) +
 	       lossless_max_frame_cost(live, link);	/* the peer finishes one */
 }
 

@@ -25,8 +25,8 @@ def checksum(data):
     return -total % 0xffff
 
 
-def _ipv4(tos, length, src, dst):
-    header = struct.pack("!BBHIBBH4s4s", 0x45, tos, length, 0x4000, 64, 17, 0,
+def _ipv4(tos, length, src, dst, flags):
+    header = struct.pack("!BBHIBBH4s4s", 0x45, tos, length, flags, 64, 17, 0,
                          socket.inet_aton(src), socket.inet_aton(dst))
     return (header[:10] + struct.pack("!H", checksum(header)) + header[12:] +
             struct.pack("!HHHH", 9, 9, length - 20, 0))
@@ -45,12 +45,12 @@ def ethernet_header(to, source, proto, tags=()):
 
 
 def frame(prio=3, size=1000, *, dscp=None, ecn=NOT_ECT, proto=ETH_P_IP, tags=(),
-          to=mac(0), src="192.0.2.1", dst="198.51.100.1"):
+          to=mac(0), src="192.0.2.1", dst="198.51.100.1", may_fragment=False):
     """A frame of @size bytes without its FCS."""
     tos = (prio * 8 if dscp is None else dscp) << 2 | ecn
     data = ethernet_header(to, mac(0xfe), proto, tags)
     if proto == ETH_P_IP:
-        data += _ipv4(tos, size - len(data), src, dst)
+        data += _ipv4(tos, size - len(data), src, dst, 0 if may_fragment else 0x4000)
     elif proto == ETH_P_IPV6:
         data += _ipv6(tos, size - len(data))
     return data.ljust(size, b"\0")

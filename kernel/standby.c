@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Losing nothing while the core has the qdisc deactivated on a link that is up,
+ * as it does to add or delete a clsact qdisc, or to change txqueuelen.
+ *
+ * The core resets the qdisc, and we keep the queues. It frees what the driver
+ * had refused, so we take that first. It does not say when it is done, so a
+ * timer tries. And for those milliseconds it gives new packets to noop_qdisc.
+ * No operation of ours is called for them, and an egress hook would tax every
+ * packet and still race with the switch-over. But each passes the tracepoint
+ * kfree_skb, in its sender's context, and there we take a clone of it.
+ */
+
+#include <trace/events/skb.h>
+
+#include "queue.h"
+
+#define RETRY_NS	NSEC_PER_MSEC
+
+static enum hrtimer_restart retry(struct hrtimer *timer)
+{
+	__netif_schedule(container_of(timer, struct lossless_port, standby.retry)->sch);
+	return HRTIMER_NORESTART;
+}
+
+/* There is something to send, but the qdisc is not active. Return: NULL. */
+struct sk_buff *lossless_standby_wait(struct lossless_port *port)
+{
+	if (port->attached && lossless_link_is_up(port) &&
+	    !hrtimer_is_queued(&port->standby.retry))
+		hrtimer_start(&port->standby.retry, RETRY_NS, HRTIMER_MODE_REL_SOFT);
+	return NULL;
+}
+
+/* Take back what the core holds for the driver. Return: all that we so have. */
+struct sk_buff_head *lossless_standby_collect(struct lossless_port *port)
+{
+	struct sk_buff_head *dequeued = &port->standby.dequeued;
+
+	skb_queue_splice_init(&port->sch->skb_bad_txq, dequeued);
+	skb_queue_splice_init(&port->sch->gso_skb, dequeued);
+	return dequeued;
+}
+
+/* In place of a reset. Dequeue looks at our list only while a pause is due. */
+void lossless_standby_begin(struct lossless_port *port)
+{
+	lossless_standby_collect(port);
+	WRITE_ONCE(port->pfc.due, true);
+	lossless_standby_wait(port);
+}
+
+static void rescue(struct lossless_port *port, struct sk_buff *dropped)
+{
+	struct sk_buff *skb = skb_clone(dropped, GFP_ATOMIC);
+	struct sk_buff *to_free = NULL;
+
+	if (!skb)
+		return;
+	swap(skb->sk, dropped->sk);
+	swap(skb->destructor, dropped->destructor);
+
+	if (!lossless_port_enter(port)) {
+		consume_skb(skb);
+		return;
+	}
+	lossless_enqueue(skb, port->sch, &to_free);
+	if (lossless_is_active(port->sch))
+		__netif_schedule(port->sch);
+	else
+		lossless_standby_wait(port);
+	spin_unlock(qdisc_lock(port->sch));
+	kfree_skb_list_reason(to_free, SKB_DROP_REASON_QDISC_DROP);
+}
+
+/* On a port's device, a qdisc's drop that is not ours is the core's. */
+static void probe(void *data, struct sk_buff *skb, void *location,
+		  enum skb_drop_reason reason KFREE_SKB_MORE_ARGS)
+{
+	struct lossless_port *port;
+
+	if (reason != SKB_DROP_REASON_QDISC_DROP || skb->tc_index == LOSSLESS_DROPPED_HERE ||
+	    !in_softirq() || irqs_disabled() || !skb->dev)
+		return;
+
+	port = lossless_port_of(skb->dev);
+	if (port && lossless_link_is_up(port))
+		rescue(port, skb);
+}
+
+/* A probe cannot take the qdisc lock where that may sleep. */
+#define CAN_PROBE	(IS_ENABLED(CONFIG_TRACEPOINTS) && !IS_ENABLED(CONFIG_PREEMPT_RT))
+
+int __init lossless_standby_register(void)
+{
+	return CAN_PROBE ? register_trace_kfree_skb(probe, NULL) : 0;
+}
+
+void lossless_standby_unregister(void)
+{
+	if (!CAN_PROBE)
+		return;
+	unregister_trace_kfree_skb(probe, NULL);
+	tracepoint_synchronize_unregister();
+}
+
+void lossless_standby_init(struct lossless_port *port)
+{
+	__skb_queue_head_init(&port->standby.dequeued);
+	hrtimer_setup(&port->standby.retry, retry, CLOCK_MONOTONIC, HRTIMER_MODE_REL_SOFT);
+}
+
+void lossless_standby_destroy(struct lossless_port *port)
+{
+	hrtimer_cancel(&port->standby.retry);
+}

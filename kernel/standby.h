@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _LOSSLESS_STANDBY_H
+#define _LOSSLESS_STANDBY_H
+
+#include <linux/hrtimer.h>
+#include <net/sch_generic.h>
+
+struct lossless_port;
+
+/* Under the qdisc lock. */
+struct lossless_standby {
+	struct sk_buff_head dequeued;	/* before a reset; they go first */
+	struct hrtimer retry;
+};
+
+/* False before the qdisc is grafted, and while the core has it deactivated. */
+static inline bool lossless_is_active(const struct Qdisc *sch)
+{
+	return rcu_access_pointer(sch->dev_queue->qdisc) == sch;
+}
+
+/* In skb->tc_index, just below the stamps of origin.h. */
+#define LOSSLESS_DROPPED_HERE	0x7fff
+
+/* We are about to drop @skb on purpose. */
+static inline void lossless_standby_ignore(struct sk_buff *skb)
+{
+	skb->tc_index = LOSSLESS_DROPPED_HERE;
+}
+
+int lossless_standby_register(void);
+void lossless_standby_unregister(void);
+void lossless_standby_init(struct lossless_port *port);
+void lossless_standby_destroy(struct lossless_port *port);
+
+/* These need the qdisc lock. */
+void lossless_standby_begin(struct lossless_port *port);
+struct sk_buff *lossless_standby_wait(struct lossless_port *port);
+struct sk_buff_head *lossless_standby_collect(struct lossless_port *port);
+
+#endif /* _LOSSLESS_STANDBY_H */
