@@ -32,6 +32,7 @@ def headroom_with_cells_and_a_response():
 @cases(missing=("--rate 1gbit", "needs --rate, --cable and --mtu"),
        mtu=("--rate 1gbit --cable 5m --mtu 9k", "--mtu.*9k"),
        cable=("--rate 1gbit --cable 5ft --mtu 1500", "5ft.*such as 5m"),
+       bare_rate=("--rate 100000 --cable 5m --mtu 1500", "rate 100000 needs.*100000mbit"),
        none=("--rate none --cable 5m --mtu 1500", "the link's speed"))
 def headroom_refuses(args, cause):
     check_refused(ctl("headroom", *args.split()), cause)

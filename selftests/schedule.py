@@ -87,7 +87,7 @@ def strict_overtakes_a_full_class():
        slow=(1e3, 100, 24), no_overhead=(2e6, 64, 0), odd=(7654320, 777, 38))
 def port_rate(rate, size, overhead):
     count = 40 if rate < 1e6 else 1000
-    check_rate(released(f"rate {rate:.0f} overhead {overhead}",
+    check_rate(released(f"rate {rate:.0f}bit overhead {overhead}",
                         {0: (count, size)}, mtu=9000), rate, overhead=overhead)
 
 

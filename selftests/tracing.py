@@ -65,7 +65,7 @@ def a_storm_and_its_drops():
     equal(trace.fields("lossless_drop", "dev prio cause"), ["swp 3 watchdog"])
 
 
-@cases(limit=("limit", "class 3 limit 1000", "pfc off"),
+@cases(limit=("limit", "class 3 limit 1000b", "pfc off"),
        wred=("wred", "class 3 wred min 1000 max 1000", "pfc off"),
        shared=("shared", "", "pfc off buffer 3 xoff 1000"),
        headroom=("headroom", "", "buffer 3 xoff 1000 headroom 1"))

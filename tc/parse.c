@@ -76,7 +76,7 @@ static bool parse_value(const struct option *opt, const char *word,
 	if (lossless_field_allows(field, *value) && (*value || opt->kind->units != rate_units))
 		return true;
 	return refuse("%s %s is out of range; write %s%s to %s%s%s", word, s,
-		      opt->kind == &time_kind && lossless_field_allows(field, 0) &&
+		      opt->kind == &timer_kind && lossless_field_allows(field, 0) &&
 		      field->min ? "0, or " : "",
 		      format_value(opt->kind, field->min).s,
 		      format_value(opt->kind, field->max).s,

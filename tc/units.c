@@ -116,6 +116,14 @@ enum scan_result scan_quantity(const char *s, const struct unit *units, u64 *val
 	return exact ? SCAN_EXACT : SCAN_ROUNDED_DOWN;
 }
 
+/* Is @s a number above 0 that has no unit? If so, @whole is it, rounded down. */
+bool scan_bare(const char *s, u64 *whole)
+{
+	enum scan_result result = scan_quantity(s, plain_units, whole);
+
+	return result == SCAN_ROUNDED_DOWN || (result == SCAN_EXACT && *whole);
+}
+
 /* In the largest unit that needs no fraction. */
 struct text format_quantity(u64 value, const struct unit *units)
 {

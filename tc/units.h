@@ -33,6 +33,7 @@ enum scan_result {
 };
 
 enum scan_result scan_quantity(const char *s, const struct unit *units, u64 *value);
+bool scan_bare(const char *s, u64 *whole);
 struct text format_quantity(u64 value, const struct unit *units);
 struct text format_decimal(u64 value, u64 one);
 struct text format_list(u64 members);

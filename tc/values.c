@@ -1,5 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The kinds of value that an option can have. */
+/*
+ * The kinds of value that an option can have.
+ *
+ * As elsewhere in tc, a number without a unit is bits per second, microseconds
+ * or bytes. Other tools and switches count in larger units, so a bare number
+ * that makes sense only in one of those is refused.
+ */
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,6 +13,11 @@
 
 #include "output.h"
 #include "values.h"
+
+/* The least that a bare number may be. */
+#define BARE_RATE_MIN	1000000		/* 1 Mbit/s, or 1 Tbit/s to ethtool */
+#define BARE_TIMER_MIN	10000		/* 10 ms, or 10 s to a switch */
+#define BARE_SIZE_MIN	1500		/* one packet */
 
 static bool check_scan(enum scan_result result, const struct kind *kind,
 		       const char *word, const char *s)
@@ -56,6 +67,22 @@ const struct kind time_kind = {
 	.format = quantity_text,
 };
 
+/* For the times that a switch takes in milliseconds. */
+static bool parse_timer(const struct kind *kind, const char *word, const char *s,
+			u64 *value)
+{
+	if (scan_bare(s, value) && *value < BARE_TIMER_MIN)
+		return refuse("%s %s needs its unit, as tc would read it as microseconds: write %sms",
+			      word, s, s);
+	return parse_quantity(kind, word, s, value);
+}
+
+const struct kind timer_kind = {
+	QUANTITY("TIME", time_units, NSEC_PER_USEC, "a time, such as 200ms or 5us"),
+	.parse = parse_timer,
+	.format = quantity_text,
+};
+
 const struct kind length_kind = {
 	QUANTITY("LENGTH", length_units, 100, "a length, such as 5m or 2km"),
 	.parse = parse_quantity,
@@ -92,6 +119,54 @@ const struct kind size_kind = {
 	.format = quantity_text,
 };
 
+static bool is_small_and_bare(const char *s)
+{
+	u64 bytes;
+
+	return scan_bare(s, &bytes) && bytes < BARE_SIZE_MIN;
+}
+
+/* With a unit wherever the bare number would be questioned. */
+static struct text level_text(const struct kind *kind, u64 value)
+{
+	struct text text = quantity_text(kind, value);
+
+	return is_small_and_bare(text.s) ? text_of("%sb", text.s) : text;
+}
+
+/* A threshold below one packet has a use: it acts on every packet. */
+static bool parse_threshold(const struct kind *kind, const char *word, const char *s,
+			    u64 *value)
+{
+	if (!parse_size(kind, word, s, value))
+		return false;
+	if (is_small_and_bare(s))
+		caution("%s %s is in bytes, so less than one full packet; write %sk for kilobytes, or %sb",
+			word, s, s, s);
+	return true;
+}
+
+const struct kind threshold_kind = {
+	QUANTITY("SIZE", size_units, 1, "a size, such as 1500, 512k or 1.5MB"),
+	.parse = parse_threshold,
+	.format = level_text,
+};
+
+static bool parse_capacity(const struct kind *kind, const char *word, const char *s,
+			   u64 *value)
+{
+	if (is_small_and_bare(s))
+		return refuse("%s %s needs its unit, as that many bytes hold no full packet: write %sk or %sm",
+			      word, s, s, s);
+	return parse_size(kind, word, s, value);
+}
+
+const struct kind capacity_kind = {
+	QUANTITY("SIZE", size_units, 1, "a size, such as 1500, 512k or 1.5MB"),
+	.parse = parse_capacity,
+	.format = level_text,
+};
+
 const struct kind bytes_kind = {
 	QUANTITY("BYTES", size_units, 1, "a number of bytes, such as 24"),
 	.parse = parse_quantity,
@@ -103,12 +178,24 @@ static struct text rate_text(const struct kind *kind, u64 value)
 	return format_quantity(value * 8, kind->units);
 }
 
+/* Is @s more likely a number of Mbit/s, up to that of the fastest link? */
+static bool is_bare_mbit(const char *s)
+{
+	u64 number;
+
+	return scan_bare(s, &number) &&
+	       (number < BARE_RATE_MIN || number == LOSSLESS_RATE_MAX * 8 / 1000000);
+}
+
 static bool parse_rate(const struct kind *kind, const char *word, const char *s,
 		       u64 *value)
 {
 	u64 bits = 0;
 	enum scan_result result = scan_quantity(s, kind->units, &bits);
 
+	if (is_bare_mbit(s))
+		return refuse("%s %s needs its unit, as tc would read it as bits per second: write %smbit, or %s%s",
+			      word, s, s, s, bits < LOSSLESS_RATE_MIN * 8 ? "gbit" : "bit");
 	if (result == SCAN_EXACT && bits % 8)
 		result = SCAN_ROUNDED_DOWN;
 	if (!check_scan(result, kind, word, s))
@@ -132,8 +219,11 @@ const struct kind rate_kind = {
 static bool parse_nic_rate(const struct kind *kind, const char *word, const char *s,
 			   u64 *value)
 {
-	if (scan_quantity(s, plain_units, value) == SCAN_EXACT && *value)
+	if (is_bare_mbit(s))
 		return refuse("%s %s needs its unit: write %smbit, which is what a NIC would mean",
+			      word, s, s);
+	if (scan_bare(s, value))
+		return refuse("%s %s needs its unit, as a NIC would read it as Mbit/s: write %sbit",
 			      word, s, s);
 	return parse_rate(kind, word, s, value);
 }

@@ -98,7 +98,7 @@ def _blame(port: Port, mtu: int, own: str, layers: list[Text], fault: str) -> Mi
 def options(port: Port, mtu: int, scale: int, directory: str) -> Options:
     """Vendors' files are looked for in @directory."""
     link, notes = port.link, list[str]()
-    own = f"rate {link.speed * 8:.0f} speed {link.speed * 8:.0f} cable {link.cable:.2f}m"
+    own = f"rate {link.speed * 8:.0f}bit speed {link.speed * 8:.0f}bit cable {link.cable:.2f}m"
     own += f" {HOST_WORDS}" * port.node.is_host
     layers = [_imported(layer, link.speed, directory, notes) if isinstance(layer, Map) else layer
               for layer in port.qdisc]

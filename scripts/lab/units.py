@@ -18,13 +18,17 @@ TIMES: Factors = {"ns": Fraction(1, 1000), "us": 1, "µs": 1, "μs": 1, "ms": 10
 LENGTHS: Factors = {"cm": Fraction(1, 100), "m": 1, "km": 1000}
 
 
-def _scan(text: str, factors: Factors, wanted: str) -> Fraction:
+def _scan(text: str, factors: Factors, wanted: str, likely: tuple[str, ...] = ()) -> Fraction:
+    """A bare number is refused with the @likely units, if there are any."""
     if match := QUANTITY.fullmatch(text.strip()):
         number, suffix = Fraction(match[1]), match[2].lower()
         if suffix in factors:
             return number * factors[suffix]
         if not number and not suffix:
             return number
+        if likely and not suffix:
+            raise ValueError(f'"{text}" needs its unit; write '
+                             + " or ".join(match[1] + unit for unit in likely))
     raise ValueError(f'"{text}" is not {wanted}')
 
 
@@ -43,15 +47,15 @@ def rate(text: str) -> float:
     if match := re.fullmatch(r"([0-9.]+)\s*([kmgt])(bps|b/s|be?)?", text.strip().lower()):
         raise ValueError(f'"{text}" could be bits or bytes; for bits, write '
                          f"{match[1]}{match[2]}bit")
-    return float(_scan(text, RATES, "a rate; write one such as 100gbit"))
+    return float(_scan(text, RATES, "a rate; write one such as 100gbit", ("mbit", "gbit")))
 
 
 def time(text: str) -> float:
-    return float(_scan(text, TIMES, "a time; write one such as 500us or 20ms"))
+    return float(_scan(text, TIMES, "a time; write one such as 500us or 20ms", ("us", "ms")))
 
 
 def length(text: str) -> float:
-    return float(_scan(text, LENGTHS, "a length; write one such as 5m or 2km"))
+    return float(_scan(text, LENGTHS, "a length; write one such as 5m or 2km", ("m",)))
 
 
 def share(text: str) -> float:

@@ -58,7 +58,7 @@ MISTAKES = {
     "container": ("kind: switch", "image: frr", 13, "topology.nodes.sw.image", "not containers"),
     "version": ("version: 1", "version: 2", 1, "version", "newer release"),
     "bits_or_bytes": ("100gbit", "100Gbps", 5, "topology.speed", "write 100gbit"),
-    "no_unit": ("duration: 1ms", "duration: 1", 19, "duration", "such as 500us"),
+    "no_unit": ("duration: 1ms", "duration: 1", 19, "duration", "write 1us or 1ms"),
     "comma": ("size: 1MB", "size: 1,5MB", 25, SIZE, '"1,5MB" is not a size'),
     "zero": ("size: 1MB", "size: 0", 25, SIZE, "more than 0"),
     "parameter": ("${xoff}", "${xof}", 14, QDISC, 'did you mean "xoff"?'),
@@ -114,6 +114,8 @@ def test_in_the_file(prepare: Prepare, name: str) -> None:
     ("topology.sped=1gbit", 'did you mean "speed"?'),
     ("topology.links.2.cable=1m", "write a number from 0 to 1"),
     ("topology.speed.x=1", "topology.speed is one value"),
+    ("topology.speed=1000", '"1000" needs its unit; write 1000mbit or 1000gbit'),
+    ("topology.defaults.qdisc=class 1 max-rate 1000", "max-rate 1000 needs its unit"),
     ("scale=0", "from 1 to 100000000"),
     ("topology.defaults.qdisc=hold 1s", "cannot be slowed down 2000 times, as then hold 2000s"),
 ])
