@@ -39,8 +39,7 @@ static void read_port(struct lossless_port *port, int i, u64 now, u64 *value)
 	value[LOSSLESS_PORT_NP_UNPAIRED] = port->dcqcn.np_unpaired;
 	value[LOSSLESS_PORT_RP_CNP_HANDLED] = port->dcqcn.rp_cnp_handled;
 	value[LOSSLESS_PORT_RP_CNP_IGNORED] = port->dcqcn.rp_cnp_ignored;
-	value[LOSSLESS_PORT_FLOWS] = lossless_dcqcn_on(&port->live) ?
-				     lossless_dcqcn_count_flows(port, now) : 0;
+	value[LOSSLESS_PORT_FLOWS] = port->dcqcn.table.listed;
 	value[LOSSLESS_PORT_UNTRACKED] = port->dcqcn.untracked;
 }
 
@@ -175,6 +174,8 @@ void lossless_stats_update_core(struct lossless_port *port)
 
 int lossless_stats_dump(struct lossless_port *port, struct gnet_dump *d)
 {
+	if (lossless_dcqcn_on(&port->live))
+		lossless_dcqcn_age(port);
 	return put_stats(d->skb, port, -1);
 }
 

@@ -8,6 +8,7 @@ import time
 from lib.fabric import change, check_empty, stats
 from lib.frames import CE, check_rate, frame, out_of_order
 from lib.ktap import case, cases, check, equal, main, near, note, within
+from lib.netlink import dump_tc, flows
 from lib.netns import ip, read, run, tc, write
 from lib.roce import READ, READ_FIRST, READ_MIDDLE, UD_SEND, Host, Qp, bth, deth, reth, to_qp
 from lib.wire import Tap, now
@@ -188,6 +189,42 @@ def an_idle_flow_ages_and_a_waiting_one_does_not():
     equal((sorted(host.flows()), host.counters()["flows"]), ([waiting.remote], 1))
     host.peer.resume()
     equal(bth(host.peer.next()).qp, waiting.remote)
+
+
+@cases(counters=(lambda: dump_tc("swp"),), flows=(lambda: flows("swp"),))
+def a_dump_that_ages_a_full_table_does_not_stop_the_port(dump):
+    def dump_under_load():
+        """How long it takes, and the longest gap between two frames."""
+        host.peer.pause()
+        host.local.burst(frame(3, 100), 3000)
+        host.peer.resume()
+        start = now()
+        dump()
+        seconds = now() - start
+        times = [f.time for f in host.peer.take(3000)]
+        return seconds, max(later - earlier for earlier, later in zip(times, times[1:]))
+
+    host = Host(f"{PORT} rpg_time_reset 10ms")
+    empty_seconds, empty_gap = dump_under_load()
+    host.flood(MAX_FLOWS)
+    host.peer.drain()
+    time.sleep(11)
+    seconds, gap = dump_under_load()
+    ageing = seconds - empty_seconds
+    note(f"ageing took {ageing * 1e6:.0f} us; the longest gap was {gap * 1e6:.0f} us, "
+         f"and {empty_gap * 1e6:.0f} us without it")
+    within(gap, 0, empty_gap + ageing / 4, "seconds between two frames")
+    equal((host.counters()["flows"], host.flows()), (0, {}))
+
+
+@case
+def one_dump_counts_only_the_live_flows():
+    host = Host(f"{PORT} rate 1gbit rpg_time_reset 10ms")
+    host.flood(MAX_FLOWS - 2)
+    time.sleep(6)
+    Qp(host, 1, 2).write()
+    time.sleep(6)
+    equal(host.counters()["flows"], 1)
 
 
 @case

@@ -220,10 +220,17 @@ bool lossless_dcqcn_receive(struct lossless_port *port, const struct sk_buff *sk
 	return false;
 }
 
-unsigned int lossless_dcqcn_count_flows(struct lossless_port *port, u64 now)
+/* Forget the idle flows, so that a dump shows none. */
+void lossless_dcqcn_age(struct lossless_port *port)
 {
-	lossless_flows_age(&port->dcqcn.table, &port->live.dcqcn, now, LOSSLESS_MAX_FLOWS);
-	return port->dcqcn.table.listed;
+	bool more = true;
+
+	for (int seen = 0; more && seen < LOSSLESS_MAX_FLOWS; seen += LOSSLESS_FLOW_BATCH) {
+		spin_lock_bh(qdisc_lock(port->sch));
+		more = lossless_flows_age(&port->dcqcn.table, &port->live.dcqcn,
+					  ktime_get_ns(), LOSSLESS_FLOW_BATCH);
+		spin_unlock_bh(qdisc_lock(port->sch));
+	}
 }
 
 /* Before lossless_queues_configure(), which moves only a class's own packets. */

@@ -72,12 +72,12 @@ void lossless_dcqcn_init(struct lossless_port *port);
 void lossless_dcqcn_destroy(struct lossless_port *port);
 bool lossless_dcqcn_receive(struct lossless_port *port, const struct sk_buff *skb,
 			    struct lossless_headers headers, u8 prio);
+void lossless_dcqcn_age(struct lossless_port *port);
 int lossless_dcqcn_dump(struct lossless_port *port, struct sk_buff *skb,
 			struct netlink_callback *cb);
 
 /* These need the qdisc lock. */
 void lossless_dcqcn_configure(struct lossless_port *port);
-unsigned int lossless_dcqcn_count_flows(struct lossless_port *port, u64 now);
 struct lossless_fifo *lossless_dcqcn_sent(struct lossless_port *port,
 					  const struct sk_buff *skb,
 					  struct lossless_headers headers, u8 prio);

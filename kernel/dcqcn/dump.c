@@ -5,7 +5,7 @@
 #include "../port.h"
 #include "flow.h"
 
-/* Between the parts of a dump, flows come and go; a key keeps its place. */
+/* Whenever the lock is released, flows come and go; a key keeps its place. */
 struct position {
 	union lossless_flow_key next;
 	bool done;
@@ -69,28 +69,39 @@ static int put_flow(struct sk_buff *skb, struct netlink_callback *cb,
 	return 0;
 }
 
+static int put_batch(struct sk_buff *skb, struct netlink_callback *cb,
+		     struct lossless_port *port, struct position *position)
+{
+	struct lossless_flow *flow = lossless_flow_from(&port->dcqcn.table, &position->next);
+	u64 now = ktime_get_ns();
+	int err = 0;
+
+	for (int seen = 0; flow && seen < LOSSLESS_FLOW_BATCH; seen++) {
+		err = flow->listed ? put_flow(skb, cb, port, flow, now) : 0;
+		if (err)
+			break;
+		flow = rb_entry_safe(rb_next(&flow->by_key), struct lossless_flow, by_key);
+	}
+	if (flow)
+		position->next = flow->key;
+	position->done = !flow;
+	return err;
+}
+
 /* One part of the dump. Needs RTNL. */
 int lossless_dcqcn_dump(struct lossless_port *port, struct sk_buff *skb,
 			struct netlink_callback *cb)
 {
 	struct position *position = (struct position *)cb->ctx;
-	struct lossless_flow *flow;
-	u64 now;
+	int err = 0;
 
 	BUILD_BUG_ON(sizeof(*position) > sizeof(cb->ctx));
-	if (position->done)
-		return 0;
+	lossless_dcqcn_age(port);
 
-	spin_lock_bh(qdisc_lock(port->sch));
-	now = ktime_get_ns();
-	lossless_flows_age(&port->dcqcn.table, &port->live.dcqcn, now, LOSSLESS_MAX_FLOWS);
-
-	flow = lossless_flow_from(&port->dcqcn.table, &position->next);
-	while (flow && !(flow->listed && put_flow(skb, cb, port, flow, now)))
-		flow = rb_entry_safe(rb_next(&flow->by_key), struct lossless_flow, by_key);
-	if (flow)
-		position->next = flow->key;
-	position->done = !flow;
-	spin_unlock_bh(qdisc_lock(port->sch));
+	while (!err && !position->done) {
+		spin_lock_bh(qdisc_lock(port->sch));
+		err = put_batch(skb, cb, port, position);
+		spin_unlock_bh(qdisc_lock(port->sch));
+	}
 	return skb->len;
 }

@@ -85,7 +85,7 @@ static u64 last_busy_ns(const struct lossless_flow *flow, u64 now)
 }
 
 /* A flow stays as long as its mate is busy: a long READ has nothing more to ask. */
-static void expire(struct lossless_flow_table *table, u64 now, u64 idle_ns,
+static bool expire(struct lossless_flow_table *table, u64 now, u64 idle_ns,
 		   unsigned int budget)
 {
 	while (table->entries && budget--) {
@@ -94,21 +94,24 @@ static void expire(struct lossless_flow_table *table, u64 now, u64 idle_ns,
 		u64 busy_ns;
 
 		if (now < flow->seen_ns + idle_ns)
-			return;
+			return false;
 		busy_ns = max(last_busy_ns(flow, now), last_busy_ns(flow->pairing.mate, now));
 		if (now < busy_ns + idle_ns)
 			lossless_flow_touch(table, flow, busy_ns);
 		else
 			remove_flow(table, flow);
 	}
+	return table->entries;
 }
 
-/* Remove those that are idle, looking at no more than @budget. */
-void lossless_flows_age(struct lossless_flow_table *table,
+/* Remove those that are idle, looking at no more than @budget.
+ * Return: whether there may be more.
+ */
+bool lossless_flows_age(struct lossless_flow_table *table,
 			const struct lossless_dcqcn_config *dc, u64 now,
 			unsigned int budget)
 {
-	expire(table, now, max(IDLE_MIN_NS, IDLE_PERIODS * dc->time_reset_ns), budget);
+	return expire(table, now, max(IDLE_MIN_NS, IDLE_PERIODS * dc->time_reset_ns), budget);
 }
 
 /* Return: NULL if there is no room. */

@@ -11,6 +11,9 @@
 /* A connection takes two: one for each direction. */
 #define LOSSLESS_MAX_FLOWS	8192
 
+/* A dump or a timer lets the packets have their turn after so many flows. */
+#define LOSSLESS_FLOW_BATCH	64
+
 /* A connected flow goes by its destination QP, which is all that its packets
  * name. Datagrams go by their source QP, which is all that a CNP names.
  */
@@ -107,7 +110,7 @@ struct lossless_flow *lossless_flow_add(struct lossless_flow_table *table,
 void lossless_flow_touch(struct lossless_flow_table *table, struct lossless_flow *flow,
 			 u64 now);
 void lossless_flow_restart(struct lossless_flow *flow);
-void lossless_flows_age(struct lossless_flow_table *table,
+bool lossless_flows_age(struct lossless_flow_table *table,
 			const struct lossless_dcqcn_config *dc, u64 now,
 			unsigned int budget);
 void lossless_flows_clear(struct lossless_flow_table *table);
