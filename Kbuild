@@ -13,7 +13,7 @@ CONFIG_NET_SCH_LOSSLESS_DCQCN ?= y
 
 sch_lossless-$(CONFIG_NET_SCH_LOSSLESS_DCQCN) += $(addprefix kernel/, \
 	dcqcn/dcqcn.o dcqcn/roce.o dcqcn/cnp.o dcqcn/flow.o dcqcn/pair.o \
-	dcqcn/pacer.o dcqcn/dump.o model/rate.o)
+	dcqcn/notify.o dcqcn/pacer.o dcqcn/dump.o model/rate.o)
 
 # For the tracepoint machinery, which includes trace.h by name.
 CFLAGS_kernel/main.o := -I$(src)/kernel

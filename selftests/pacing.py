@@ -10,7 +10,8 @@ from lib.frames import CE, check_rate, frame, out_of_order
 from lib.ktap import case, cases, check, equal, main, near, note, within
 from lib.netlink import dump_tc, flows
 from lib.netns import ip, read, run, tc, write
-from lib.roce import READ, READ_FIRST, READ_MIDDLE, UD_SEND, Host, Qp, bth, deth, reth, to_qp
+from lib.roce import (IPV4, IPV6, READ, READ_FIRST, READ_MIDDLE, UD_SEND, Host, Qp, bth, deth,
+                      reth, to_qp)
 from lib.wire import Tap, now
 
 RATE = 10e6
@@ -42,15 +43,59 @@ def one_cnp_per_flow_and_interval():
         for src_qp in (7, 8):
             host.receive(UD_SEND, 2, body=deth(src_qp), ecn=CE)
         time.sleep(0.009)
-    frames = host.peer.drain()
+    frames = host.peer.drain(quiet=0.5)
     for src_qp in (7, 8):
         times = [f.time for f in to_qp(frames, src_qp)]
         within(times[0] - start, 0, 0.005, "the first comes at once")
-        check(len(times) >= 5, f"only {len(times)} CNPs")
+        equal(len(times), 6, "CNPs: the first, and one for each interval that had a mark")
         for earlier, later in zip(times, times[1:]):
-            within(later - earlier, 0.1995, 0.212, "seconds between two")
+            within(later - earlier, 0.1995, 0.201, "seconds between two")
     counters = host.counters()
     equal((counters["np_cnp_sent"], counters["np_ecn_marked_roce_packets"]), (len(frames), 200))
+
+
+def marked(host, *src_qps, **options):
+    for src_qp in src_qps:
+        host.receive(UD_SEND, 2, body=deth(src_qp), ecn=CE, **options)
+
+
+@cases(ipv4=(IPV4,), ipv6=(IPV6,))
+def a_mark_inside_the_interval_is_answered_at_its_end(addresses):
+    """No later packet helps. The flows' intervals end in another order than their marks came."""
+    host = Host(PORT, addresses)
+    for src_qp in (7, 8, 9):
+        marked(host, src_qp)
+        time.sleep(0.03)
+    marked(host, 8, 7, 8, 7)
+    frames = host.peer.drain(quiet=1)
+    equal([bth(f).qp for f in frames], [7, 8, 9, 7, 8])
+    for first, second in zip(frames, frames[3:]):
+        near(second.time - first.time, 0.2, 0.0005, "seconds between two")
+        equal(second.data, first.data)
+    equal(host.counters()["np_cnp_sent"], 5)
+    equal({flow["src_qp"]: flow["cnps"] for flow in flows("swp")}, {7: 2, 8: 2, 9: 1})
+
+
+@case
+def every_flow_of_a_full_table_gets_its_late_cnp():
+    host = Host("speed 1gbit dcqcn np 3 min_time_between_cnps 100s rpg_time_reset 3600s")
+    qps = list(range(2, 2 + MAX_FLOWS))
+    marked(host, *qps, *qps)
+    equal(host.cnps_sent(), qps)
+    equal([bth(f).qp for f in host.peer.drain(quiet=101)], qps)
+
+
+@cases(np_off=(lambda host: change("swp", "dcqcn np off"),),
+       off=(lambda host: change("swp", "dcqcn off"),),
+       replaced=(lambda host: tc(f"qdisc replace dev swp root handle 7: lossless {PORT}"),),
+       new_connection=(lambda host: Qp(host, 1, 6, psn=70000).written().ack(),))
+def a_late_cnp_is_called_off(event):
+    host = Host(f"{PORT} min_time_between_cnps 5s")
+    Qp(host, 1, 2).written().ack().written(marked=True).written(marked=True)
+    equal(host.cnps_sent(), [2])
+    event(host)
+    time.sleep(10)
+    equal(host.cnps_sent(), [])
 
 
 @case

@@ -69,30 +69,54 @@ bool lossless_cnp_is_sound(const struct sk_buff *skb, struct lossless_headers he
 	       cnp.icrc == icrc(ip, ip_len, cnp);
 }
 
+/* The way back to where @marked came from, in the same VLANs. It is in the
+ * receive hook, with its Ethernet header behind it.
+ */
+void lossless_cnp_path(struct lossless_cnp_path *path, const struct sk_buff *marked,
+		       struct lossless_headers headers, const struct lossless_roce *roce)
+{
+	path->src = roce->dst;
+	path->dst = roce->src;
+	path->ipv6 = roce->ipv6;
+	path->ip_id = roce->ip_id;
+	path->pkey = roce->pkey;
+
+	ether_addr_copy(path->eth.h_dest, eth_hdr(marked)->h_source);
+	ether_addr_copy(path->eth.h_source, eth_hdr(marked)->h_dest);
+	path->eth.h_proto = marked->protocol;
+	path->vlan_proto = skb_vlan_tag_present(marked) ? marked->vlan_proto : 0;
+	path->vlan_tci = skb_vlan_tag_get(marked);
+
+	/* lossless_parse_any() looks behind no more tags than @path has room for. */
+	path->n_tags = headers.ip_offset / VLAN_HLEN;
+	if (path->n_tags)
+		skb_copy_bits(marked, 0, path->tags, headers.ip_offset);
+}
+
 /* The id is that of the marked packet, so that a capture shows which it was. */
-static void fill_ip(union ip_header *ip, const struct lossless_roce *roce, u8 dscp)
+static void fill_ip(union ip_header *ip, const struct lossless_cnp_path *path, u8 dscp)
 {
 	u8 dsfield = dscp << 2 | INET_ECN_ECT_0;
 
-	if (roce->ipv6) {
+	if (path->ipv6) {
 		ip6_flow_hdr(&ip->v6, dsfield, 0);
 		ip->v6.payload_len = htons(sizeof(struct cnp));
 		ip->v6.nexthdr = IPPROTO_UDP;
 		ip->v6.hop_limit = CNP_TTL;
-		ip->v6.saddr = roce->dst;
-		ip->v6.daddr = roce->src;
+		ip->v6.saddr = path->src;
+		ip->v6.daddr = path->dst;
 		return;
 	}
 	ip->v4.version = 4;
 	ip->v4.ihl = sizeof(ip->v4) / 4;
 	ip->v4.tos = dsfield;
 	ip->v4.tot_len = htons(sizeof(ip->v4) + sizeof(struct cnp));
-	ip->v4.id = roce->ip_id;
+	ip->v4.id = path->ip_id;
 	ip->v4.frag_off = htons(IP_DF);
 	ip->v4.ttl = CNP_TTL;
 	ip->v4.protocol = IPPROTO_UDP;
-	ip->v4.saddr = roce->dst.s6_addr32[3];
-	ip->v4.daddr = roce->src.s6_addr32[3];
+	ip->v4.saddr = path->src.s6_addr32[3];
+	ip->v4.daddr = path->dst.s6_addr32[3];
 	ip_send_check(&ip->v4);
 }
 
@@ -101,55 +125,47 @@ static u16 with_pcp(u16 tci, u8 pcp)
 	return (tci & VLAN_VID_MASK) | pcp << VLAN_PRIO_SHIFT;
 }
 
-/* Back to where @marked came from, in the same VLANs. */
-static void put_link_layer(struct sk_buff *skb, const struct sk_buff *marked,
-			   unsigned int tags_len, u8 pcp)
+static void put_link_layer(struct sk_buff *skb, const struct lossless_cnp_path *path, u8 pcp)
 {
-	struct ethhdr *eth = skb_put(skb, ETH_HLEN);
-	struct vlan_hdr *tag = skb_put_zero(skb, tags_len);
-
-	ether_addr_copy(eth->h_dest, eth_hdr(marked)->h_source);
-	ether_addr_copy(eth->h_source, eth_hdr(marked)->h_dest);
-	eth->h_proto = marked->protocol;
-	skb->protocol = marked->protocol;
+	skb_put_data(skb, &path->eth, ETH_HLEN);
+	skb->protocol = path->eth.h_proto;
 	skb_reset_mac_header(skb);
 
-	skb_copy_bits(marked, 0, tag, tags_len);
-	for (; tags_len; tags_len -= VLAN_HLEN, tag++)
+	for (int i = 0; i < path->n_tags; i++) {
+		struct vlan_hdr *tag = skb_put_data(skb, &path->tags[i], VLAN_HLEN);
+
 		tag->h_vlan_TCI = htons(with_pcp(ntohs(tag->h_vlan_TCI), pcp));
-	if (skb_vlan_tag_present(marked))
-		__vlan_hwaccel_put_tag(skb, marked->vlan_proto,
-				       with_pcp(skb_vlan_tag_get(marked), pcp));
+	}
+	if (path->vlan_proto)
+		__vlan_hwaccel_put_tag(skb, path->vlan_proto, with_pcp(path->vlan_tci, pcp));
 }
 
 /**
  * lossless_cnp_build - make the answer to a marked packet
- * @marked: that packet, in the receive hook, with its Ethernet header behind it
- * @headers: of @marked
- * @roce: likewise
+ * @dev: the device that the packet came in by
+ * @path: from lossless_cnp_path()
  * @qp: its sender's own QP number
  * @dscp: for the CNP
  * @prio: likewise, as its PCP and its skb->priority
  *
- * Return: a frame for @marked's device, or NULL.
+ * Return: a frame for @dev, or NULL.
  */
-struct sk_buff *lossless_cnp_build(const struct sk_buff *marked,
-				   struct lossless_headers headers,
-				   const struct lossless_roce *roce, u32 qp,
+struct sk_buff *lossless_cnp_build(struct net_device *dev,
+				   const struct lossless_cnp_path *path, u32 qp,
 				   u8 dscp, u8 prio)
 {
+	unsigned int ip_len = path->ipv6 ? sizeof(struct ipv6hdr) : sizeof(struct iphdr);
 	struct cnp cnp = {
 		.udp.dest	= htons(LOSSLESS_ROCE_PORT),
 		.udp.len	= htons(sizeof(cnp)),
 		.bth.opcode	= LOSSLESS_OPCODE_CNP,
-		.bth.pkey	= roce->pkey,
+		.bth.pkey	= path->pkey,
 		.bth.qp		= htonl(BTH_BECN | qp),
 	};
-	struct net_device *dev = marked->dev;
 	union ip_header ip;
 	struct sk_buff *skb;
 
-	skb = alloc_skb(LL_RESERVED_SPACE(dev) + headers.ip_offset + headers.ip_len +
+	skb = alloc_skb(LL_RESERVED_SPACE(dev) + path->n_tags * VLAN_HLEN + ip_len +
 			sizeof(cnp) + dev->needed_tailroom, GFP_ATOMIC);
 	if (!skb)
 		return NULL;
@@ -158,17 +174,17 @@ struct sk_buff *lossless_cnp_build(const struct sk_buff *marked,
 	skb->priority = prio;
 
 	memset(&ip, 0, sizeof(ip));
-	fill_ip(&ip, roce, dscp);
-	cnp.icrc = icrc(ip, headers.ip_len, cnp);
+	fill_ip(&ip, path, dscp);
+	cnp.icrc = icrc(ip, ip_len, cnp);
 	/* RoCE does not look at it, but IPv6 forbids a checksum of 0. */
-	if (roce->ipv6)
+	if (path->ipv6)
 		cnp.udp.check = udp_v6_check(sizeof(cnp), &ip.v6.saddr, &ip.v6.daddr,
 					     csum_partial(&cnp, sizeof(cnp), 0)) ?:
 				CSUM_MANGLED_0;
 
-	put_link_layer(skb, marked, headers.ip_offset, prio);
+	put_link_layer(skb, path, prio);
 	skb_set_network_header(skb, skb->len);
-	skb_put_data(skb, &ip, headers.ip_len);
+	skb_put_data(skb, &ip, ip_len);
 	skb_set_transport_header(skb, skb->len);
 	skb_put_data(skb, &cnp, sizeof(cnp));
 	return skb;

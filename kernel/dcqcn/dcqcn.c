@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * DCQCN, which a RoCE NIC has in hardware and Soft-RoCE not at all. As the
- * notification point, the port answers a marked packet with a CNP (cnp.c). As
- * the reaction point, it takes a CNP to mean that one of its flows must slow
- * down (model/rate.c, pacer.c). Both have to know which QP talks to which
+ * notification point, the port answers a marked packet with a CNP (notify.c).
+ * As the reaction point, it takes a CNP to mean that one of its flows must
+ * slow down (model/rate.c, pacer.c). Both have to know which QP talks to which
  * (flow.c, pair.c), so both look at all RoCE that this host sends and receives,
  * whatever its priority. What the host forwards is left alone.
  */
@@ -139,22 +139,6 @@ static bool receive_cnp(struct lossless_port *port, const struct sk_buff *skb,
 	return true;
 }
 
-/* A packet of @flow was marked. Return: the QP that is due a CNP, or 0. */
-static u32 notify(struct lossless_port *port, struct lossless_flow *flow, u64 now)
-{
-	port->dcqcn.np_marked++;
-	if (!flow || !(flow->key.datagram || flow->pairing.mate)) {
-		port->dcqcn.np_unpaired++;
-		return 0;
-	}
-	if (now < flow->next_cnp_ns)
-		return 0;
-
-	flow->next_cnp_ns = now + port->live.dcqcn.cnp_interval_ns;
-	lossless_flow_list(&port->dcqcn.table, flow);
-	return lossless_flow_src_qp(flow);
-}
-
 /* Return: a CNP for @skb, if one is due. */
 static struct sk_buff *receive_data(struct lossless_port *port, const struct sk_buff *skb,
 				    struct lossless_headers headers,
@@ -164,7 +148,6 @@ static struct sk_buff *receive_data(struct lossless_port *port, const struct sk_
 	const struct lossless_dcqcn_config *dc = &port->live.dcqcn;
 	u64 now = ktime_get_ns();
 	struct lossless_flow *flow = find(port, key, now);
-	u32 qp;
 
 	if (!flow) {
 		if (!dc->on || !is_our_address(port->net, roce))
@@ -175,26 +158,7 @@ static struct sk_buff *receive_data(struct lossless_port *port, const struct sk_
 
 	if (!INET_ECN_is_ce(headers.dsfield) || !(dc->np & BIT(prio)))
 		return NULL;
-	qp = notify(port, flow, now);
-	return qp ? lossless_cnp_build(skb, headers, roce, qp, dc->cnp_dscp, dc->cnp_prio) :
-		    NULL;
-}
-
-/* Through the qdisc, so not under its lock; the flow may be gone afterwards. */
-static void send_cnp(struct lossless_port *port, struct sk_buff *cnp,
-		     const union lossless_flow_key *key)
-{
-	struct lossless_flow *flow;
-
-	if (dev_queue_xmit(cnp) != NET_XMIT_SUCCESS)
-		return;
-
-	spin_lock(qdisc_lock(port->sch));
-	port->dcqcn.np_cnp_sent++;
-	flow = lossless_flow_find(&port->dcqcn.table, key);
-	if (flow)
-		flow->cnps++;
-	spin_unlock(qdisc_lock(port->sch));
+	return lossless_notify_marked(port, flow, skb, headers, roce, now);
 }
 
 /* For the receive hook. Return: true if @skb is a CNP for us, and ends here. */
@@ -216,7 +180,7 @@ bool lossless_dcqcn_receive(struct lossless_port *port, const struct sk_buff *sk
 	spin_unlock(qdisc_lock(port->sch));
 
 	if (cnp)
-		send_cnp(port, cnp, &key);
+		lossless_notify_send(port, cnp, &key);
 	return false;
 }
 
@@ -259,11 +223,13 @@ void lossless_dcqcn_init(struct lossless_port *port)
 {
 	port->dcqcn.table.quota = port->quota;
 	INIT_LIST_HEAD(&port->dcqcn.table.by_age);
+	lossless_notify_init(&port->dcqcn);
 	lossless_pacers_init(&port->dcqcn);
 }
 
-/* The queues are empty, and nothing else can reach the port. */
+/* The queues are empty, and nothing but our own timer can reach the port. */
 void lossless_dcqcn_destroy(struct lossless_port *port)
 {
+	lossless_notify_destroy(&port->dcqcn);
 	lossless_flows_clear(&port->dcqcn.table);
 }

@@ -6,6 +6,7 @@
 #ifndef _LOSSLESS_DCQCN_H
 #define _LOSSLESS_DCQCN_H
 
+#include <linux/hrtimer.h>
 #include <linux/list.h>
 #include <linux/rbtree.h>
 
@@ -30,6 +31,7 @@ struct lossless_pacer {
 struct lossless_flow_table {
 	struct rb_root by_key;
 	struct rb_root by_port;		/* those that have asked for an answer */
+	struct rb_root_cached owed;	/* those that are owed a CNP, by its time */
 	struct list_head by_age;	/* the longest idle first */
 	unsigned int entries;
 	unsigned int listed;
@@ -46,6 +48,7 @@ struct lossless_dcqcn {
 	u64 wake_ns;		/* when a class that is only early may send */
 	struct lossless_flow_table table;
 	struct lossless_pacer pacer[LOSSLESS_N];
+	struct hrtimer cnp_timer;	/* for table.owed; it has a lock of its own */
 
 	u64 np_cnp_sent;
 	u64 np_marked;

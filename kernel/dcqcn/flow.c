@@ -61,6 +61,7 @@ struct lossless_flow *lossless_flow_from(const struct lossless_flow_table *table
 
 static void remove_flow(struct lossless_flow_table *table, struct lossless_flow *flow)
 {
+	lossless_notify_cancel(table, flow);
 	lossless_pair_forget(table, flow);
 	rb_erase(&flow->by_key, &table->by_key);
 	list_del(&flow->by_age);
@@ -134,6 +135,7 @@ struct lossless_flow *lossless_flow_add(struct lossless_flow_table *table,
 	flow->key = *key;
 	flow->seen_ns = now;
 	RB_CLEAR_NODE(&flow->pairing.by_port);
+	RB_CLEAR_NODE(&flow->notice.by_time);
 	__skb_queue_head_init(&flow->pacing.fifo.skbs);
 
 	rb_add(&flow->by_key, &table->by_key, is_less);
@@ -143,12 +145,13 @@ struct lossless_flow *lossless_flow_add(struct lossless_flow_table *table,
 }
 
 /* Its QP number has passed to a new connection, which starts at full rate. */
-void lossless_flow_restart(struct lossless_flow *flow)
+void lossless_flow_restart(struct lossless_flow_table *table, struct lossless_flow *flow)
 {
 	memset(&flow->rate, 0, sizeof(flow->rate));
 	flow->other_qp = 0;
 	flow->cnps = 0;
-	flow->next_cnp_ns = 0;
+	lossless_notify_cancel(table, flow);
+	flow->notice.next_ns = 0;
 	if (skb_queue_empty(&flow->pacing.fifo.skbs))
 		flow->pacing.shaper.next_ns = 0;
 }

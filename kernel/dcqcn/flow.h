@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A port's flows. All of this needs the qdisc lock. */
+/* A port's flows. All of this needs the qdisc lock, unless it says otherwise. */
 #ifndef _LOSSLESS_DCQCN_FLOW_H
 #define _LOSSLESS_DCQCN_FLOW_H
 
@@ -57,6 +57,13 @@ struct lossless_pacing {
 	};
 };
 
+/* An incoming flow's CNPs; see notify.c. */
+struct lossless_notice {
+	u64 next_ns;		/* when the running interval ends */
+	struct rb_node by_time;	/* empty unless it is owed a CNP then */
+	struct lossless_cnp_path path;
+};
+
 struct lossless_flow {
 	struct rb_node by_key;
 	union lossless_flow_key key;
@@ -66,10 +73,10 @@ struct lossless_flow {
 	u8 prio;
 	bool listed;		/* it is more than another flow's ACKs */
 	u64 cnps;
-	u64 next_cnp_ns;	/* of an incoming flow */
 	struct lossless_pairing pairing;
 	struct lossless_rate rate;
 	struct lossless_pacing pacing;
+	struct lossless_notice notice;
 };
 
 static inline union lossless_flow_key
@@ -109,7 +116,7 @@ struct lossless_flow *lossless_flow_add(struct lossless_flow_table *table,
 					const union lossless_flow_key *key, u64 now);
 void lossless_flow_touch(struct lossless_flow_table *table, struct lossless_flow *flow,
 			 u64 now);
-void lossless_flow_restart(struct lossless_flow *flow);
+void lossless_flow_restart(struct lossless_flow_table *table, struct lossless_flow *flow);
 bool lossless_flows_age(struct lossless_flow_table *table,
 			const struct lossless_dcqcn_config *dc, u64 now,
 			unsigned int budget);
@@ -121,7 +128,19 @@ void lossless_pair_answer(struct lossless_flow_table *table, struct lossless_flo
 			  const struct lossless_roce *roce);
 void lossless_pair_forget(struct lossless_flow_table *table, struct lossless_flow *flow);
 
+void lossless_notify_init(struct lossless_dcqcn *dcqcn);
+struct sk_buff *lossless_notify_marked(struct lossless_port *port, struct lossless_flow *flow,
+				       const struct sk_buff *skb,
+				       struct lossless_headers headers,
+				       const struct lossless_roce *roce, u64 now);
+void lossless_notify_cancel(struct lossless_flow_table *table, struct lossless_flow *flow);
+
 void lossless_pacers_init(struct lossless_dcqcn *dcqcn);
 void lossless_pacers_wake(struct lossless_dcqcn *dcqcn, u64 now);
+
+/* These take the qdisc lock, or wait for a timer that does. */
+void lossless_notify_send(struct lossless_port *port, struct sk_buff *cnp,
+			  const union lossless_flow_key *key);
+void lossless_notify_destroy(struct lossless_dcqcn *dcqcn);
 
 #endif /* _LOSSLESS_DCQCN_FLOW_H */

@@ -105,8 +105,8 @@ void lossless_pair_request(struct lossless_flow_table *table, struct lossless_fl
 
 	if (has_asked(flow) && !continues(p, roce)) {
 		if (p->mate)
-			lossless_flow_restart(p->mate);
-		lossless_flow_restart(flow);
+			lossless_flow_restart(table, p->mate);
+		lossless_flow_restart(table, flow);
 		lossless_pair_forget(table, flow);
 	}
 	if (!has_asked(flow)) {
@@ -185,10 +185,11 @@ static struct lossless_flow *asker_of(struct lossless_flow_table *table,
 	return count == 1 ? best : NULL;
 }
 
-static void join(struct lossless_flow *flow, struct lossless_flow *mate, bool same_port)
+static void join(struct lossless_flow_table *table, struct lossless_flow *flow,
+		 struct lossless_flow *mate, bool same_port)
 {
 	if (flow->other_qp && flow->other_qp != mate->key.qp)
-		lossless_flow_restart(flow);
+		lossless_flow_restart(table, flow);
 	flow->other_qp = mate->key.qp;
 	flow->pairing.mate = mate;
 	flow->pairing.same_port = same_port;
@@ -210,7 +211,7 @@ void lossless_pair_answer(struct lossless_flow_table *table, struct lossless_flo
 		bool same_port = asker->pairing.src_port == roce->src_port;
 
 		unpair(asker);
-		join(flow, asker, same_port);
-		join(asker, flow, same_port);
+		join(table, flow, asker, same_port);
+		join(table, asker, flow, same_port);
 	}
 }

@@ -44,13 +44,30 @@ struct lossless_roce {
 	u32 read_len;		/* of a READ request */
 };
 
+/* What a CNP takes from the marked packet, which may be long gone by then. The
+ * addresses are the CNP's.
+ */
+struct lossless_cnp_path {
+	struct in6_addr src;
+	struct in6_addr dst;
+	struct ethhdr eth;
+	__be16 vlan_proto;	/* of an offloaded tag, or 0 */
+	u16 vlan_tci;
+	__be16 ip_id;
+	__be16 pkey;
+	bool ipv6;
+	u8 n_tags;		/* within the frame */
+	struct vlan_hdr tags[VLAN_MAX_DEPTH];
+};
+
 bool lossless_roce_parse(struct lossless_roce *roce, const struct sk_buff *skb,
 			 struct lossless_headers headers);
 
 bool lossless_cnp_is_sound(const struct sk_buff *skb, struct lossless_headers headers);
-struct sk_buff *lossless_cnp_build(const struct sk_buff *marked,
-				   struct lossless_headers headers,
-				   const struct lossless_roce *roce, u32 qp,
+void lossless_cnp_path(struct lossless_cnp_path *path, const struct sk_buff *marked,
+		       struct lossless_headers headers, const struct lossless_roce *roce);
+struct sk_buff *lossless_cnp_build(struct net_device *dev,
+				   const struct lossless_cnp_path *path, u32 qp,
 				   u8 dscp, u8 prio);
 
 #endif /* _LOSSLESS_DCQCN_ROCE_H */
