@@ -5,7 +5,7 @@
  * period of a timer, and each of a byte counter, then takes the rate half way
  * back to the target. The target stands still at first (fast recovery), rises
  * once either has had rpg_threshold periods (additive increase), and rises
- * faster once both have (hyper increase).
+ * faster once both have had more (hyper increase).
  *
  * No timer runs: the periods that have passed are counted when next it matters.
  */
@@ -22,7 +22,7 @@
 static u64 target_step(const struct lossless_rate *r,
 		       const struct lossless_dcqcn_config *dc)
 {
-	if (min(r->time_stage, r->byte_stage) >= dc->threshold)
+	if (min(r->time_stage, r->byte_stage) > dc->threshold)
 		return FIXED(dc->hai_rate);
 	if (max(r->time_stage, r->byte_stage) >= dc->threshold)
 		return FIXED(dc->ai_rate);
@@ -38,7 +38,7 @@ static void increase(struct lossless_rate *r, const struct lossless_dcqcn_config
 	while (periods) {
 		u64 steps = 1, step;
 
-		if (*stage < dc->threshold)
+		if (*stage <= dc->threshold)
 			++*stage;
 		else if (r->rate == top)
 			return;

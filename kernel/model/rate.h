@@ -19,7 +19,7 @@ struct lossless_rate {
 	u64 timer_ns;		/* when the running rpg_time_reset began */
 	u64 alpha_ns;		/* when the running dce_tcp_rtt began */
 	u32 bytes;		/* of the running rpg_byte_reset */
-	u8 time_stage;		/* periods since the cut, up to rpg_threshold */
+	u8 time_stage;		/* periods since the cut, as far as they matter */
 	u8 byte_stage;		/* likewise */
 };
 

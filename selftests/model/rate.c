@@ -19,7 +19,7 @@ struct paper {
 
 static void paper_increase(struct paper *p)
 {
-	if (p->t >= p->f && p->bc >= p->f)
+	if (p->t > p->f && p->bc > p->f)
 		p->rt += p->r_hai;
 	else if (p->t >= p->f || p->bc >= p->f)
 		p->rt += p->r_ai;
