@@ -24,7 +24,7 @@ UNLIKE = ("rate 9mbit speed 8mbit overhead 7 burst 6k trust none default-prio 5 
           "pool-size 1m cell 2 class all weight 7 min-rate 1kbit max-rate 2kbit "
           "limit 9k wred min 1 max 2 probability 3% ewma 4 nomark "
           "buffer all reserved 1 xoff 3 xon 2 xon-offset 4 headroom 5 "
-          "dcqcn np 1 rp 2 min_time_between_cnps 1us cnp_dscp 2 cnp_802p_prio 3 "
+          "dcqcn preset connectx np 1 rp 2 min_time_between_cnps 1us cnp_dscp 2 cnp_802p_prio 3 "
           "rpg_time_reset 4us rpg_byte_reset 500b rpg_threshold 6 rpg_ai_rate 7kbit "
           "rpg_hai_rate 8kbit rpg_min_rate 9kbit rpg_max_rate 11kbit "
           "rate_to_set_on_first_cnp 10kbit rpg_min_dec_fac 12% rpg_gd 13 "

@@ -145,6 +145,34 @@ def a_flow_recovers_in_the_papers_steps():
         rate = (rate + target) / 2
 
 
+@case
+def a_connectx_starts_at_85_percent_and_needs_only_its_timer():
+    host = Host(f"{PORT} preset connectx rpg_time_reset 100ms dce_tcp_rtt 3600s "
+                "rpg_ai_rate 100kbit rpg_hai_rate 300kbit")
+    qp = Qp(host, 1, 2).connect()
+    host.peer.pause()
+    qp.write(1000)
+    host.notify(1)
+    host.peer.resume()
+    frames = host.peer.take(1000)
+
+    rate = target = 0.85 * RATE
+    for period, step in enumerate((0, 100e3, 300e3, 300e3, 300e3, 300e3, 300e3)):
+        start = frames[0].time + period / 10
+        check_rate([f for f in frames if start + 0.005 < f.time < start + 0.095], rate)
+        target = min(target + step, RATE)
+        rate = (rate + target) / 2
+
+
+@cases(paper=("paper", (7 / 8, 7 / 16, 7 / 32)), connectx=("connectx", (0, 1 / 2, 1 / 4)))
+def alpha_moves_with_each_cnp_or_each_period(preset, want):
+    host = Host(f"{FROZEN} preset {preset} dce_tcp_rtt 1s dce_tcp_g 512 initial_alpha_value 0")
+    slowed(host, 1, 3)
+    for alpha in want:
+        near(host.flows()[101]["alpha"], alpha, 1e-5, "alpha")
+        time.sleep(1)
+
+
 @cases(another_qp=(None,), other_traffic=(3,), another_priority=(0,))
 def a_slowed_flow_delays_nobody(prio):
     host = Host(f"{FROZEN} class 3 limit 200000 ecn min 60000 max 60000")

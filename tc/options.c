@@ -45,6 +45,7 @@ const struct option grammar[] = {
 	{ VALUE(PORT, "cell", CELL, size_kind) },
 
 	{ FLAG(PORT, "dcqcn", DCQCN, true), .opens = SCOPE_DCQCN },
+	{ VALUE(DCQCN, "preset", DCQCN_PRESET, dcqcn_preset_kind) },
 	{ VALUE(DCQCN, "np", NP, prios_kind) },
 	{ VALUE(DCQCN, "rp", RP, prios_kind) },
 	{ VALUE(DCQCN, "min_time_between_cnps", NP_INTERVAL, time_kind) },

@@ -72,8 +72,9 @@ static bool parse_value(const struct option *opt, const char *word,
 		return true;
 	if (!opt->kind->parse(opt->kind, word, s, value))
 		return false;
-	/* "rate 0" could mean no limit, or no traffic. */
-	if (lossless_field_allows(field, *value) && (*value || opt->kind->units != rate_units))
+	/* "rate 0" could mean no limit, or no traffic; but a NIC's first rate is 0. */
+	if (lossless_field_allows(field, *value) &&
+	    (*value || opt->kind->units != rate_units || opt->attr == TCA_LOSSLESS_RP_FIRST_RATE))
 		return true;
 	return refuse("%s %s is out of range; write %s%s to %s%s%s", word, s,
 		      opt->kind == &timer_kind && lossless_field_allows(field, 0) &&
@@ -218,10 +219,26 @@ static bool refuse_word(const char *word)
 		      word);
 }
 
+/* The port and DCQCN each have a "preset", so its value says whose it is. */
+static bool parse_preset(struct parser *p)
+{
+	bool in_dcqcn = p->open & BIT(SCOPE_DCQCN);
+
+	if (in_dcqcn && !is_choice(&preset_kind, peek(p)))
+		return parse_option(p, find_option("preset", BIT(SCOPE_DCQCN)));
+	if (is_choice(&dcqcn_preset_kind, peek(p)))
+		return refuse("preset %s is out of place; write it after dcqcn", peek(p));
+	if (!(p->open & BIT(SCOPE_PORT)))
+		start_clause(p, SCOPE_PORT, BIT(0), (struct text){});
+	return parse_option(p, find_option("preset", BIT(SCOPE_PORT)));
+}
+
 static bool parse_word(struct parser *p, const char *word)
 {
 	const struct option *opt = find_option(word, p->open);
 
+	if (!strcmp(word, "preset"))
+		return parse_preset(p);
 	if (opt)
 		return parse_option(p, opt);
 	if (!strcmp(word, "class"))

@@ -463,13 +463,26 @@ const struct kind prios_kind = {
 	.json = prios_json,
 };
 
-static bool parse_choice(const struct kind *kind, const char *word,
-			 const char *s, u64 *value)
+static bool find_choice(const struct kind *kind, const char *s, u64 *value)
 {
 	for (*value = 0; kind->names[*value]; ++*value)
 		if (!strcmp(s, kind->names[*value]))
 			return true;
-	return refuse("%s %s: write one of %s", word, s, kind->usage);
+	return false;
+}
+
+bool is_choice(const struct kind *kind, const char *s)
+{
+	u64 value;
+
+	return find_choice(kind, s, &value);
+}
+
+static bool parse_choice(const struct kind *kind, const char *word,
+			 const char *s, u64 *value)
+{
+	return find_choice(kind, s, value) ||
+	       refuse("%s %s: write one of %s", word, s, kind->usage);
 }
 
 /* A newer module may know more choices than we do. */
@@ -502,6 +515,10 @@ const struct kind preset_kind = CHOICE("roce|roce-lossy|plain", choice_json,
 	[LOSSLESS_PRESET_ROCE]		= "roce",
 	[LOSSLESS_PRESET_ROCE_LOSSY]	= "roce-lossy",
 	[LOSSLESS_PRESET_PLAIN]		= "plain");
+
+const struct kind dcqcn_preset_kind = CHOICE("paper|connectx", choice_json,
+	[LOSSLESS_DCQCN_PRESET_PAPER]		= "paper",
+	[LOSSLESS_DCQCN_PRESET_CONNECTX]	= "connectx");
 
 const struct kind trust_kind = CHOICE("dscp|pcp|pcp,dscp|skb|none", choice_json,
 	[LOSSLESS_TRUST_NONE]		= "none",

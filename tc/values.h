@@ -25,7 +25,8 @@ extern const struct kind number_kind, weight_kind, size_kind, bytes_kind,
 			 rate_kind, time_kind, length_kind, percent_kind,
 			 alpha_kind, dscp_kind, prios_kind, switch_kind,
 			 preset_kind, trust_kind, action_kind, nic_size_kind,
-			 nic_rate_kind, timer_kind, threshold_kind, capacity_kind;
+			 nic_rate_kind, timer_kind, threshold_kind, capacity_kind,
+			 dcqcn_preset_kind;
 
 static inline struct text format_value(const struct kind *kind, u64 value)
 {
@@ -38,6 +39,7 @@ static inline struct text format_value(const struct kind *kind, u64 value)
 #define TIME(ns)	(format_value(&time_kind, ns).s)
 #define LENGTH(cm)	(format_value(&length_kind, cm).s)
 
+bool is_choice(const struct kind *kind, const char *s);
 bool parse_list(const char *word, const char *s, const struct kind *member,
 		unsigned int count, u64 *members);
 

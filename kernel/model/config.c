@@ -131,6 +131,8 @@ void lossless_config_update(struct lossless_config *cfg,
 		joined = &default_pool;
 	if (reset)
 		set_preset(cfg, request->preset);
+	if (request->dcqcn.preset != (u8)LOSSLESS_KEEP)
+		lossless_dcqcn_set_preset(&cfg->dcqcn, request->dcqcn.preset);
 	if (joined) {
 		cfg->pool_size = joined->size;
 		cfg->cell = joined->cell;

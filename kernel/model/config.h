@@ -58,6 +58,7 @@ struct lossless_dcqcn_config {
 	u32 alpha_kept;
 	u32 alpha_initial;
 	u8 on;
+	u8 preset;
 	u8 cnp_dscp;
 	u8 cnp_prio;
 	u8 threshold;

@@ -148,6 +148,8 @@ const struct lossless_field lossless_fields[TCA_LOSSLESS_MAX + 1] = {
 		DCQCN(alpha_period_ns, "dce_tcp_rtt", NSEC_PER_USEC, HOUR, AUTO),
 	[TCA_LOSSLESS_RP_ALPHA_INITIAL] =
 		DCQCN(alpha_initial, "initial_alpha_value", 0, LOSSLESS_DCQCN_ONE, 0),
+	[TCA_LOSSLESS_DCQCN_PRESET] =
+		DCQCN(preset, "dcqcn preset", 0, LOSSLESS_DCQCN_PRESET_CONNECTX, 0),
 };
 
 static size_t entry_offset(const struct lossless_field *field, int i)

@@ -7,9 +7,13 @@
  * once either has had rpg_threshold periods (additive increase), and rises
  * faster once both have had more (hyper increase).
  *
+ * A ConnectX needs only the timer for hyper increase. It also moves alpha once
+ * in each period of a clock that CNPs do not restart: up if any came, else down.
+ *
  * No timer runs: the periods that have passed are counted when next it matters.
  */
 
+#include "dcqcn.h"
 #include "rate.h"
 
 #define FIXED(rate)	((rate) << LOSSLESS_RATE_SHIFT)
@@ -19,12 +23,22 @@
 /* After so many halvings, nothing is left of the gap that a rate started with. */
 #define STEPS_TO_FORGET	56
 
+/* The paper counts a period before it acts on it, and a ConnectX afterwards. */
+static u8 first_additive_stage(const struct lossless_dcqcn_config *dc)
+{
+	return dc->threshold + lossless_dcqcn_is_connectx(dc);
+}
+
 static u64 target_step(const struct lossless_rate *r,
 		       const struct lossless_dcqcn_config *dc)
 {
-	if (min(r->time_stage, r->byte_stage) > dc->threshold)
+	u8 additive = first_additive_stage(dc);
+	u8 stage = lossless_dcqcn_is_connectx(dc) ? r->time_stage :
+						    min(r->time_stage, r->byte_stage);
+
+	if (stage > additive)
 		return FIXED(dc->hai_rate);
-	if (max(r->time_stage, r->byte_stage) >= dc->threshold)
+	if (max(r->time_stage, r->byte_stage) >= additive)
 		return FIXED(dc->ai_rate);
 	return 0;
 }
@@ -38,7 +52,7 @@ static void increase(struct lossless_rate *r, const struct lossless_dcqcn_config
 	while (periods) {
 		u64 steps = 1, step;
 
-		if (*stage <= dc->threshold)
+		if (*stage <= first_additive_stage(dc))
 			++*stage;
 		else if (r->rate == top)
 			return;
@@ -86,6 +100,19 @@ void lossless_rate_sent(struct lossless_rate *r,
 	r->bytes %= dc->byte_reset;
 }
 
+static u64 raised(u64 alpha, const struct lossless_dcqcn_config *dc)
+{
+	u64 kept = ALPHA(dc->alpha_kept);
+
+	return alpha * kept / ALPHA_ONE + (ALPHA_ONE - kept);
+}
+
+static u64 alpha_periods(const struct lossless_rate *r,
+			 const struct lossless_dcqcn_config *dc, u64 now)
+{
+	return div64_u64(lossless_excess(now, r->alpha_ns), dc->alpha_period_ns);
+}
+
 /* Alpha times (1 - g) for each period without a CNP, by repeated squaring. */
 u64 lossless_rate_alpha(const struct lossless_rate *r,
 			const struct lossless_dcqcn_config *dc, u64 now)
@@ -95,7 +122,11 @@ u64 lossless_rate_alpha(const struct lossless_rate *r,
 	if (!r->rate)
 		return ALPHA(dc->alpha_initial);
 
-	periods = div64_u64(lossless_excess(now, r->alpha_ns), dc->alpha_period_ns);
+	periods = alpha_periods(r, dc, now);
+	if (periods && r->alpha_rises) {
+		alpha = raised(alpha, dc);
+		periods--;
+	}
 	for (; periods; periods /= 2) {
 		if (periods % 2)
 			alpha = alpha * kept / ALPHA_ONE;
@@ -126,8 +157,6 @@ static void start_recovery(struct lossless_rate *r, u64 now)
 void lossless_rate_cnp(struct lossless_rate *r,
 		       const struct lossless_dcqcn_config *dc, u64 now)
 {
-	u64 kept = ALPHA(dc->alpha_kept);
-
 	lossless_rate_advance(r, dc, now);
 	r->alpha = lossless_rate_alpha(r, dc, now);
 
@@ -137,11 +166,17 @@ void lossless_rate_cnp(struct lossless_rate *r,
 		if (!dc->first_rate)
 			cut(r, dc);
 		start_recovery(r, now);
+		r->alpha_ns = now;
 	} else if (now >= r->cut_ns + dc->monitor_ns) {
 		cut(r, dc);
 		start_recovery(r, now);
 	}
 
-	r->alpha = r->alpha * kept / ALPHA_ONE + (ALPHA_ONE - kept);
-	r->alpha_ns = now;
+	r->alpha_rises = lossless_dcqcn_is_connectx(dc);
+	if (r->alpha_rises) {
+		r->alpha_ns += alpha_periods(r, dc, now) * dc->alpha_period_ns;
+	} else {
+		r->alpha = raised(r->alpha, dc);
+		r->alpha_ns = now;
+	}
 }

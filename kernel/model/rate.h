@@ -21,6 +21,7 @@ struct lossless_rate {
 	u32 bytes;		/* of the running rpg_byte_reset */
 	u8 time_stage;		/* periods since the cut, as far as they matter */
 	u8 byte_stage;		/* likewise */
+	bool alpha_rises;	/* when the running dce_tcp_rtt ends */
 };
 
 void lossless_rate_advance(struct lossless_rate *r,

@@ -54,6 +54,11 @@ enum lossless_storm_action {
 	LOSSLESS_STORM_ALERT,
 };
 
+enum lossless_dcqcn_preset {
+	LOSSLESS_DCQCN_PRESET_PAPER,
+	LOSSLESS_DCQCN_PRESET_CONNECTX,
+};
+
 /* Nested in TCA_OPTIONS. A request changes only the options that it holds.
  * Per-class and per-buffer options are arrays, because a nest for each would
  * not fit into the one page that a notification gets. For the same reason a
@@ -141,6 +146,9 @@ enum {
 	TCA_LOSSLESS_RP_ALPHA_KEPT,	/* u32, 1 - g */
 	TCA_LOSSLESS_RP_ALPHA_PERIOD,	/* u64, auto */
 	TCA_LOSSLESS_RP_ALPHA_INITIAL,	/* u32 */
+	TCA_LOSSLESS_DCQCN_PRESET,	/* u8; in a request it first resets
+					 * DCQCN's parameters
+					 */
 
 	__TCA_LOSSLESS_MAX
 };

@@ -141,7 +141,7 @@ static void show_dcqcn(const struct lossless_config *live)
 		if (opt->scope != SCOPE_DCQCN)
 			continue;
 		value = lossless_field_get(option_field(opt), live, 0);
-		if (opt->kind == &nic_rate_kind && !value)
+		if (value == LOSSLESS_KEEP || (opt->kind == &nic_rate_kind && !value))
 			continue;
 		words = text_of("  %s %s", opt->word, format_value(opt->kind, value).s);
 		if (column + strlen(words.s) > LINE_WIDTH)

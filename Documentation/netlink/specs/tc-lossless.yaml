@@ -109,6 +109,12 @@ definitions:
     type: enum
     doc: What the watchdog does during a pause storm.
     entries: [drop, forward, alert]
+  -
+    name: lossless-dcqcn-preset
+    name-prefix: lossless-dcqcn-preset-
+    type: enum
+    doc: Whose defaults and reaction point DCQCN has.
+    entries: [paper, connectx]
 
 attribute-sets:
   -
@@ -427,7 +433,7 @@ attribute-sets:
         type: u64
       -
         name: rp-first-rate
-        doc: The rate after a flow's first CNP; 0 for none.
+        doc: The rate after a flow's first CNP; 0 for the preset's rule.
         type: u64
       -
         name: rp-min-dec-fac
@@ -461,6 +467,13 @@ attribute-sets:
         name: rp-alpha-initial
         doc: A new flow's alpha, in parts of dcqcn-one.
         type: u32
+      -
+        name: dcqcn-preset
+        doc: |
+          In a request it resets DCQCN's options, but for dcqcn, np and rp,
+          before the others apply.
+        type: u8
+        enum: lossless-dcqcn-preset
   -
     name: tc-lossless-stats-attrs
     name-prefix: tca-lossless-stats-

@@ -22,6 +22,7 @@
 #include "options.h"
 #include "output.h"
 #include "parse.h"
+#include "model/dcqcn.h"
 #include "model/headroom.h"
 
 #define CABLE_CM_PER_NS	20
@@ -65,11 +66,11 @@ void out_value(const char *key, const char *fmt, ...)
 {
 }
 
-static const struct kind *kind_of(const char *word)
+static const struct option *option_of(const char *word)
 {
 	for (const struct option *opt = grammar; opt->word; opt++)
 		if (!strcmp(opt->word, word))
-			return opt->kind;
+			return opt;
 	return NULL;
 }
 
@@ -86,12 +87,30 @@ static u64 times(u64 value, u64 scale)
 	return __builtin_mul_overflow(value, scale, &value) ? U64_MAX : value;
 }
 
+/* For a rate in bytes per second, a time or a length. */
+static void print_slowed(const struct option *opt, u64 value, u64 scale)
+{
+	const struct lossless_field *field = option_field(opt);
+
+	if (opt->kind->units == rate_units)
+		value = (value + scale / 2) / scale;
+	else
+		value = times(value, scale);
+
+	/* These two limits of the qdisc's are no reason to refuse a scale. */
+	if (opt->attr == TCA_LOSSLESS_CABLE)
+		value = min(value, field->max);
+	if (opt->attr == TCA_LOSSLESS_RP_MIN_RATE)
+		value = max(value, field->min);
+	printf(" %s", format_value(opt->kind, value).s);
+}
+
 /* The grammar knows each value's dimension, so a new option needs nothing here.
  * Sizes, and words such as "auto", stay as they are.
  */
-static void print_scaled(const struct kind *kind, const char *s, u64 scale)
+static void print_scaled(const struct option *opt, const char *s, u64 scale)
 {
-	const struct unit *units = kind ? kind->units : NULL;
+	const struct unit *units = opt && opt->kind ? opt->kind->units : NULL;
 	u64 value;
 
 	if ((units != rate_units && units != time_units && units != length_units) ||
@@ -99,13 +118,23 @@ static void print_scaled(const struct kind *kind, const char *s, u64 scale)
 		printf(" %s", s);
 		return;
 	}
-	if (units == rate_units)
-		value = (value / 8 + scale / 2) / scale;
-	else
-		value = times(value, scale);
-	if (units == length_units)
-		value = min(value, lossless_fields[TCA_LOSSLESS_CABLE].max);
-	printf(" %s", format_value(kind, value).s);
+	print_slowed(opt, units == rate_units ? value / 8 : value, scale);
+}
+
+/* A ConnectX's times and rates do not follow the port's speed, as the paper's
+ * do, so they have to be slowed down here. The two that do follow it are left.
+ */
+static void print_connectx(const struct lossless_config *live, u64 scale)
+{
+	fputs(" dcqcn", stdout);
+	for (const struct option *opt = grammar; opt->word; opt++) {
+		if (opt->scope != SCOPE_DCQCN ||
+		    (opt->kind->units != rate_units && opt->kind->units != time_units) ||
+		    opt->attr == TCA_LOSSLESS_RP_MAX_RATE || opt->attr == TCA_LOSSLESS_RP_FIRST_RATE)
+			continue;
+		printf(" %s", opt->word);
+		print_slowed(opt, lossless_field_get(option_field(opt), live, 0), scale);
+	}
 }
 
 /* A virtual device's "auto" makes up for software, and does not scale. */
@@ -139,8 +168,10 @@ static void print_port(const struct port_options *port, char **words, u64 scale)
 	printf("rate %llu\nspeed %llu\nresponse %llu\npool %u\nwords", live->rate,
 	       live->speed, lossless_standard_response_ns(live->speed), live->pool);
 	for (const char *last = ""; *words; last = *words++)
-		print_scaled(kind_of(last), *words, scale);
+		print_scaled(option_of(last), *words, scale);
 
+	if (lossless_dcqcn_is_connectx(&live->dcqcn))
+		print_connectx(live, scale);
 	print_response(port, scale);
 	print_automatic("hold", TCA_LOSSLESS_HOLD, port, scale);
 	if (live->watchdog) {
@@ -175,6 +206,9 @@ int main(int argc, char **argv)
 	if (!review_config(&port.cfg, &link, "the port"))
 		return 1;
 	lossless_config_resolve(&port.live, &port.cfg, &link);
+	if (port.live.dcqcn.rp && port.live.dcqcn.min_rate < LOSSLESS_RATE_MIN * scale)
+		caution("dcqcn: at this scale no flow goes below %s, in place of rpg_min_rate %s",
+			RATE(LOSSLESS_RATE_MIN * scale), RATE(port.live.dcqcn.min_rate));
 	print_port(&port, argv + 4, scale);
 	return 0;
 }

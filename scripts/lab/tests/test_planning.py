@@ -67,6 +67,21 @@ def test_rates_shrink_times_grow_and_sizes_stay(prepare: Prepare) -> None:
     assert (run.duration_ns, run.faults[0].start_ns) == (10**9, 10**7)
 
 
+def test_a_connectx_is_slowed_down_with_the_fabric(prepare: Prepare) -> None:
+    experiment = prepare(GOOD, "scale=1000", "topology.defaults.qdisc=dcqcn preset connectx rp 3 "
+                         "rpg_ai_rate 50mbit")
+    line, = lines(experiment, "lab-sw", "qdisc add dev swp2")
+    assert (" dcqcn min_time_between_cnps 4ms rpg_time_reset 300ms rpg_ai_rate 50Kbit "
+            "rpg_hai_rate 50Kbit rpg_min_rate 1Kbit rate_reduce_monitor_period 4ms "
+            "dce_tcp_rtt 1ms ") in line
+
+
+def test_a_floor_too_low_for_the_qdisc_is_its_lowest(prepare: Prepare) -> None:
+    experiment = prepare(GOOD, "scale=20000",
+                         "topology.defaults.qdisc=dcqcn rp 3 rpg_min_rate 1mbit")
+    assert " rpg_min_rate 1Kbit " in lines(experiment, "lab-sw", "qdisc add dev swp2")[0]
+
+
 def test_a_cable_too_long_for_the_qdisc_keeps_its_round_trip(prepare: Prepare) -> None:
     words, = lines(prepare(GOOD, "scale=200000"), "lab-sw", "qdisc add dev swp2")
     assert " cable 10000km " in words and f" response {2018 * 200 + 100000}us " in words
