@@ -327,6 +327,19 @@ def a_wait_does_not_outlast_its_rate():
 
 
 @case
+def a_wait_ends_sooner_when_the_timer_raises_the_rate():
+    """A frame takes 8 s at the floor; after 100 ms the flow is back at half of its target."""
+    host = Host(f"{PORT} rpg_min_rate 1kbit rpg_time_reset 100ms clamp_tgt_rate 0")
+    qp = Qp(host, 1, 2).connect()
+    host.notify(1, 20)
+    cut = now()
+    qp.write(100)
+    frames = host.peer.take(100)
+    near(frames[1].time - cut, 0.1 + 2 * FRAME_SECONDS, 0.002, "seconds until the second frame")
+    check_rate(frames[2:50], RATE / 2)
+
+
+@case
 def flows_leave_half_of_the_pool():
     host = Host(f"{FROZEN} pool-size 1000000")
     host.peer.pause()

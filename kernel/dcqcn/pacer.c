@@ -164,6 +164,10 @@ static void charge(struct lossless_port *port, struct lossless_flow *flow, u32 l
 	lossless_shaper_wake(&p->shaper, max(port->dcqcn.pacer[p->tc].resumed_ns,
 					     flow->rate.cut_ns), 0);
 	lossless_shaper_charge(&p->shaper, now, cost);
+
+	/* A flow that was cut to its floor must not sleep through its recovery. */
+	if (unlikely(p->shaper.next_ns > now + dc->time_reset_ns))
+		p->shaper.next_ns = lossless_rate_wait_end(&flow->rate, dc, p->shaper.next_ns);
 }
 
 static struct sk_buff *take(struct lossless_port *port, struct lossless_pacing *p)

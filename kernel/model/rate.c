@@ -23,6 +23,9 @@
 /* After so many halvings, nothing is left of the gap that a rate started with. */
 #define STEPS_TO_FORGET	56
 
+/* After so many, a rate is within a sixteenth of its target. */
+#define STEPS_AHEAD	4
+
 /* The paper counts a period before it acts on it, and a ConnectX afterwards. */
 static u8 first_additive_stage(const struct lossless_dcqcn_config *dc)
 {
@@ -84,6 +87,25 @@ void lossless_rate_advance(struct lossless_rate *r,
 	periods = div64_u64(now - r->timer_ns, dc->time_reset_ns);
 	r->timer_ns += periods * dc->time_reset_ns;
 	increase(r, dc, &r->time_stage, periods);
+}
+
+/* When a wait that would last until @end_ns at the present rate is over, given
+ * that the timer raises the rate meanwhile. Call lossless_rate_advance() first.
+ */
+u64 lossless_rate_wait_end(const struct lossless_rate *r,
+			   const struct lossless_dcqcn_config *dc, u64 end_ns)
+{
+	struct lossless_rate later = *r;
+
+	for (int step = 0; r->rate && step < STEPS_AHEAD; step++) {
+		u64 rise_ns = later.timer_ns + dc->time_reset_ns, before = later.rate;
+
+		if (end_ns <= rise_ns)
+			break;
+		lossless_rate_advance(&later, dc, rise_ns);
+		end_ns = rise_ns + mul_u64_u64_div_u64(end_ns - rise_ns, before, later.rate);
+	}
+	return end_ns;
 }
 
 /* Call lossless_rate_advance() first. @bytes is below 2^20. */

@@ -26,6 +26,8 @@ struct lossless_rate {
 
 void lossless_rate_advance(struct lossless_rate *r,
 			   const struct lossless_dcqcn_config *dc, u64 now);
+u64 lossless_rate_wait_end(const struct lossless_rate *r,
+			   const struct lossless_dcqcn_config *dc, u64 end_ns);
 void lossless_rate_sent(struct lossless_rate *r,
 			const struct lossless_dcqcn_config *dc, u32 bytes);
 void lossless_rate_cnp(struct lossless_rate *r,
