@@ -106,6 +106,9 @@ _lossless_qdisc()
 	[[ $help == *CLASS-OPTIONS* ]] || return
 	value=$(_lossless_value "$help")
 	case $prev in
+	preset)
+		[[ " ${words[*]:1:cword} " != *" dcqcn "* ]] ||
+			value=$(_lossless_value "${help##*DCQCN-OPTIONS}") ;;
 	ecn | wred)		value='' ;;
 	watchdog | dcqcn)	_lossless_offer off; value='' ;;
 	esac
