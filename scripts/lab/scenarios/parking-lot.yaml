@@ -11,7 +11,8 @@ params:
   ecn: min 5k max 200k probability 1%
   xoff: 300k
   # Marks are random. With one queue pair each, the senders stray by 10% for tens of milliseconds.
-  connections: 12
+  # With a dozen each, the queue swings past the ramp, and the link is only 89% full.
+  connections: 4
 
 topology:
   speed: 40gbit

@@ -3,9 +3,9 @@ version: 1
 name: victim-flow
 description: >
   A flow shares a link with an incast, but not its receiver. The pauses that the incast sets off
-  stop the victim too, and more senders elsewhere make that worse. With DCQCN it gets the 20 Gbit/s
-  that the others leave. After Zhu et al., SIGCOMM 2015, at their speed and with their DCQCN
-  parameters; t1a and t1b stand for the two uplinks of their first switch.
+  stop the victim too, and more senders elsewhere make that worse. With DCQCN it gets what the
+  others leave, and more senders take nothing from it. After Zhu et al., SIGCOMM 2015, at their speed
+  and with their DCQCN parameters; t1a and t1b stand for the two uplinks of their first switch.
 
 params:
   dcqcn: dcqcn np 3 rp 3
@@ -13,6 +13,7 @@ params:
   xoff: 300k
   connections: 4
   senders: h1..h6
+  demand: none    # the most that the victim tries to send
 
 topology:
   speed: 40gbit
@@ -26,6 +27,7 @@ topology:
       qdisc: class 3 ecn ${ecn} buffer 3 xoff ${xoff}
   nodes:
     vs:
+      qdisc: class 3 max-rate ${demand}
     h1:
     h2:
     h3:
@@ -58,6 +60,9 @@ workloads:
 
 runs:
   main: {title: "DCQCN, 6 senders"}
+  dcqcn-four:
+    title: DCQCN, 4 senders
+    set: {senders: h1..h4}
   four:
     title: PFC alone, 4 senders
     set: {dcqcn: "", duration: 3ms, warmup: 1ms, senders: h1..h4}
@@ -67,6 +72,7 @@ runs:
 
 expect:
   With DCQCN the victim keeps its 20 Gbit/s: rate(victim) >= 20gbit
+  Two more senders take nothing from it: rate(victim) >= 95% * dcqcn-four.rate(victim)
   No packet is lost: lost == 0
   Under PFC alone four senders halve its rate: four.rate(victim) <= 11gbit
   Two more senders, which share no link with it, halve it again: control.rate(victim) <= 5.5gbit

@@ -46,6 +46,16 @@ def test_the_deadlock_is_named() -> None:
     assert built_in("deadlock").result["runs"]["watchdog"]["deadlock"] == []
 
 
+def test_a_victim_stays_level_as_senders_are_added() -> None:
+    """It asks only for what four senders leave it, and so cannot gain from two more."""
+    outcome = in_vm("level-victim", "run", "victim-flow", "--set", "demand=20600mbit")
+    assert outcome.result["verdict"] == "pass", outcome.output
+    rate = {name: flow["rate"] for name, run in outcome.result["runs"].items()
+            for flow in run["flows"] if flow["name"] == "victim/vs-vr"}
+    assert rate["main"] == pytest.approx(rate["dcqcn-four"], rel=0.05)
+    assert rate["control"] < 0.6 * rate["four"]
+
+
 def test_a_ring_sends_what_an_all_reduce_does() -> None:
     flows = built_in("all-reduce").result["runs"]["main"]["flows"]
     assert [flow["bytes"] for flow in flows] == [2 * 7 * 2**21 // 8] * 8
