@@ -7,7 +7,8 @@
  * stamped port's ingress buffer (enqueue.c, buffer.c) and queues it in one of
  * eight classes. Dequeue picks a class (model/sched.h), marks ECN (ecn.c) and
  * releases the charge. A lossless buffer that passes its threshold has its own
- * port send a PFC frame, and one that arrives stops a class (pfc.c).
+ * port send a PFC frame, and one that arrives stops a class (pfc.c). A local
+ * sender has no port to pause, and is held back at its socket (sender.c).
  *
  * port.h has the locks; Documentation/design.md has the rest.
  */

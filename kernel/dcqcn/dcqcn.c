@@ -130,7 +130,8 @@ static bool receive_cnp(struct lossless_port *port, const struct sk_buff *skb,
 		return false;
 	sound = lossless_cnp_is_sound(skb, headers);
 
-	spin_lock(qdisc_lock(port->sch));
+	if (!lossless_port_enter(port))
+		return true;
 	if (sound && react(port, roce, ktime_get_ns()))
 		port->dcqcn.rp_cnp_handled++;
 	else
@@ -175,7 +176,8 @@ bool lossless_dcqcn_receive(struct lossless_port *port, const struct sk_buff *sk
 		return receive_cnp(port, skb, headers, &roce);
 
 	key = lossless_flow_key(&roce, true, prio);
-	spin_lock(qdisc_lock(port->sch));
+	if (!lossless_port_enter(port))
+		return false;
 	cnp = receive_data(port, skb, headers, &roce, &key, prio);
 	spin_unlock(qdisc_lock(port->sch));
 

@@ -88,10 +88,9 @@ void lossless_notify_send(struct lossless_port *port, struct sk_buff *cnp,
 {
 	struct lossless_flow *flow;
 
-	if (dev_queue_xmit(cnp) != NET_XMIT_SUCCESS)
+	if (dev_queue_xmit(cnp) != NET_XMIT_SUCCESS || !lossless_port_enter(port))
 		return;
 
-	spin_lock(qdisc_lock(port->sch));
 	port->dcqcn.np_cnp_sent++;
 	flow = lossless_flow_find(&port->dcqcn.table, key);
 	if (flow)
@@ -111,7 +110,8 @@ static bool send_first_owed(struct lossless_port *port)
 	bool due;
 	u64 now;
 
-	spin_lock(qdisc_lock(port->sch));
+	if (!lossless_port_enter(port))
+		return false;
 	now = ktime_get_ns();
 	flow = rb_entry_safe(rb_first_cached(&dcqcn->table.owed), struct lossless_flow,
 			     notice.by_time);
@@ -150,7 +150,7 @@ void lossless_notify_init(struct lossless_dcqcn *dcqcn)
 	hrtimer_setup(&dcqcn->cnp_timer, expire, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_SOFT);
 }
 
-/* The receive hook is gone, so nothing sets the timer again. */
+/* The port is detached, so nothing sets the timer again. */
 void lossless_notify_destroy(struct lossless_dcqcn *dcqcn)
 {
 	hrtimer_cancel(&dcqcn->cnp_timer);

@@ -188,6 +188,12 @@ static u64 auto_speed(const struct lossless_config *cfg, const struct lossless_l
 	return cfg->rate ?: link->speed ?: FALLBACK_SPEED;
 }
 
+/* What a flow can reach, unless the user has named a speed. */
+static u64 sending_speed(const struct lossless_config *live, const struct lossless_config *cfg)
+{
+	return cfg->speed == LOSSLESS_AUTO && cfg->rate ? cfg->rate : live->speed;
+}
+
 /* With a hold it is the same at every speed, so that the port that faces a
  * storm is the first to see it.
  */
@@ -229,7 +235,7 @@ void lossless_config_resolve(struct lossless_config *live,
 		live->detect_ns = auto_watchdog_ns(live);
 	if (cfg->restore_ns == LOSSLESS_AUTO)
 		live->restore_ns = auto_watchdog_ns(live);
-	lossless_dcqcn_resolve(&live->dcqcn, live->speed);
+	lossless_dcqcn_resolve(&live->dcqcn, sending_speed(live, cfg));
 
 	headroom = lossless_headroom(live, link);
 	for (int i = 0; i < LOSSLESS_N; i++)
