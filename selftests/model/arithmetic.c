@@ -5,6 +5,7 @@
 #include "model/field.h"
 #include "model/headroom.h"
 #include "model/pause.h"
+#include "model/progress.h"
 #include "model/ramp.h"
 #include "model/rules.h"
 
@@ -106,7 +107,7 @@ static void headroom_covers_the_worst_frame_size(void)
 	expect(rest % cfg.cell == 0);
 }
 
-static void a_nic_gets_the_standards_response(void)
+static void a_chip_gets_the_standards_response(void)
 {
 	static const struct { u32 mbit, quanta; } table[] = {
 		{ 100, 2 }, { 1000, 2 }, { 2500, 67 }, { 10000, 67 }, { 25000, 80 },
@@ -123,6 +124,42 @@ static void a_nic_gets_the_standards_response(void)
 			    table[i].quanta * 512e3 / table[i].mbit + 0.5, 0.5);
 		expect(live.hold_ns == 0);
 	}
+}
+
+/* The backlog of 1000 frames, and for a NIC three rings of 4096, at any speed. */
+static void headroom_holds_what_software_has_in_flight(void)
+{
+	struct lossless_config cfg = default_config(), live;
+	bool nic = between(0, 1), virtio = nic && between(0, 1);
+	struct lossless_link link = {
+		.speed = lossless_link_speed(any_scale(10, 800000)),
+		.mtu = between(576, 9000),
+		.ethernet = true,
+	};
+
+	lossless_link_set_device(&link, nic, virtio);
+	cfg.rate = any_scale(LOSSLESS_RATE_MIN, link.speed);
+	lossless_config_resolve(&live, &cfg, &link);
+
+	expect(live.speed == (nic && !virtio ? link.speed : cfg.rate));
+	expect(live.buffer[3].headroom >= (nic ? 13288ULL : 1000ULL) * (link.mtu + 18));
+	expect(live.buffer[3].headroom >= 0.1 * live.speed * (link.mtu + 18) / (link.mtu + 42));
+	expect(live.detect_ns == 200 * NSEC_PER_MSEC);
+	expect(live.dcqcn.max_rate == cfg.rate);
+}
+
+static void a_report_is_never_younger_than_its_progress(void)
+{
+	u32 age_ns = any_scale(0, LOSSLESS_PROGRESS_MAX_NS);
+	bool odd = between(0, 1);
+	u16 quanta = lossless_report_quanta(age_ns, odd);
+
+	expect(quanta >= 65283 && quanta <= 65534);
+	expect(lossless_is_report(quanta, lossless_report_quanta(age_ns, !odd)));
+	expect(!lossless_is_report(quanta, quanta));
+	expect(!lossless_is_report(65535, quanta));
+	expect(!lossless_is_report(any_scale(0, 65282), quanta));
+	expect_near(lossless_report_age_ns(quanta), age_ns + 2e6, 2e6);
 }
 
 static u64 allowed_value(const struct lossless_field *field)
@@ -169,9 +206,10 @@ static void automatic_values_fit_at_the_extremes(void)
 		.speed = lossless_link_speed(any_scale(0, U32_MAX)),
 		.mtu = any_scale(0, U32_MAX),
 		.ethernet = between(0, 1),
-		.virtual = between(0, 1),
 	};
 
+	if (between(0, 3))
+		lossless_link_set_device(&link, between(0, 1), between(0, 1));
 	lossless_for_each_field(field)
 		for (int i = 0; i < field->count; i++)
 			lossless_field_set(field, &cfg, i, allowed_value(field));
@@ -196,7 +234,9 @@ const struct property arithmetic_properties[] = {
 	PROPERTY(average_follows_its_formula, 2000),
 	PROPERTY(pause_time_adds_up, 500),
 	PROPERTY(headroom_covers_the_worst_frame_size, 5000),
-	PROPERTY(a_nic_gets_the_standards_response, 1),
+	PROPERTY(a_chip_gets_the_standards_response, 1),
+	PROPERTY(headroom_holds_what_software_has_in_flight, 5000),
+	PROPERTY(a_report_is_never_younger_than_its_progress, 20000),
 	PROPERTY(every_option_survives_netlink, 2000),
 	PROPERTY(automatic_values_fit_at_the_extremes, 20000),
 	{}

@@ -103,6 +103,30 @@ static void a_sender_that_obeys_loses_nothing(void)
 	check_sums(&buf);
 }
 
+static void the_short_cut_changes_nothing(void)
+{
+	struct lossless_charge charge = { .bytes = any_scale(14, 9000) };
+	struct lossless_room room = { .free = any_scale(0, 1000000) };
+	struct lossless_account before = {}, quick, slow;
+	static struct buffer buf;
+
+	randomise(&buf);
+	charge.memory = charge.bytes + any_scale(256, 32768);
+	before.used = any_scale(0, 50000);
+	before.shared = any_scale(0, before.used);
+	before.memory = before.used * any_scale(1, 70);
+	if (!lossless_account_is_shallow(&before, &buf.cfg, charge))
+		return;
+
+	quick = before;
+	slow = before;
+	lossless_account_hold(&quick, charge);
+	expect(between(0, 1) ? lossless_account_add_lossless(&slow, &buf.cfg, &room, charge) :
+			       lossless_account_add_lossy(&slow, &buf.cfg, &room, charge));
+	expect(slow.used == quick.used && slow.memory == quick.memory);
+	expect(slow.shared == quick.shared && !slow.headroom && !slow.xoff);
+}
+
 /* The worst that a standard peer can do, after any frame sets off the pause. */
 static void automatic_headroom_holds_in_a_full_pool(void)
 {
@@ -160,6 +184,7 @@ static void saturated_buffers_share_by_alpha(void)
 
 const struct property buffer_properties[] = {
 	PROPERTY(a_sender_that_obeys_loses_nothing, 500),
+	PROPERTY(the_short_cut_changes_nothing, 200000),
 	PROPERTY(automatic_headroom_holds_in_a_full_pool, 1000),
 	PROPERTY(saturated_buffers_share_by_alpha, 30),
 	{}
