@@ -15,7 +15,7 @@ from lib.udp import Source, Traffic
 PARAMETERS = "/sys/module/sch_lossless/parameters"
 MB = 1 << 20
 SHUT = "rate 1gbit hold 60s watchdog off"
-SOCKETS = {"many_sockets": (24, 200, None), "one_large_buffer": (1, 4800, 4 * MB)}
+SOCKETS = {"many_sockets": (40, 150, None), "one_large_buffer": (1, 4800, 4 * MB)}
 
 
 def through_a_switch(sockets, count, sndbuf, options=""):
@@ -41,7 +41,7 @@ def control_a_lossy_priority_loses_from(*sockets):
     check(outcome.arrived < outcome.sent, "datagrams were lost")
 
 
-@cases(limit=("limit 1000",), wred=("wred min 1000 max 1000 nomark",))
+@cases(limit=("limit 1000b",), wred=("wred min 1000b max 1000b nomark",))
 def a_class_does_not_drop_them_by(options):
     link = Link(f"{SHUT} pool-size 10k class 3 {options}")
     link.peer.pause(3)
