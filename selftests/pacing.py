@@ -340,8 +340,8 @@ def a_wait_ends_sooner_when_the_timer_raises_the_rate():
 
 
 @case
-def flows_leave_half_of_the_pool():
-    host = Host(f"{FROZEN} pool-size 1000000")
+def lossy_flows_leave_half_of_the_pool():
+    host = Host(f"{FROZEN} pfc-tx off pool-size 1000000")
     host.peer.pause()
     for n in range(2, 42):
         Qp(host, n, n).write(20)
