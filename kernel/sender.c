@@ -13,27 +13,35 @@
 
 #include "sender.h"
 
-/* One port stays below the half at which a pool drops lossy packets, and all
- * together leave some room for what a paused peer still sends.
+/* sk_wmem_alloc saturates at INT_MAX, and other threads still add to it. */
+#define MAX_HELD	(INT_MAX / 2)
+
+/* One port stays below the half at which a pool pauses its peers and drops lossy
+ * packets. So do all that another machine sends, whom nothing holds back. Our
+ * own leave some room for what a paused peer still sends.
  */
-static bool is_at_limit(const struct lossless_port *port)
+static bool is_at_limit(const struct lossless_port *port, bool remote)
 {
 	const struct lossless_pool *pool = port->ingress->pool;
 	u64 eighth = READ_ONCE(*pool->memory_cap) / 8;
 
 	return port->queues.own_memory >= 3 * eighth ||
-	       (u64)atomic64_read(pool->memory) >= 7 * eighth;
+	       (u64)atomic64_read(pool->memory) >= (remote ? 3 : 7) * eighth;
 }
 
-/* The socket whose send buffer holds @skb. TCP has a limit of its own. */
+/* The socket whose send buffer holds @skb. TCP and SCTP have limits of their
+ * own, and would take an error for the end of their connection.
+ */
 static struct sock *owner(const struct sk_buff *skb)
 {
-	return skb->destructor == sock_wfree ? skb->sk : NULL;
+	struct sock *sk = skb->destructor == sock_wfree ? skb->sk : NULL;
+
+	return sk && sk->sk_type != SOCK_STREAM && sk->sk_type != SOCK_SEQPACKET ? sk : NULL;
 }
 
 static void hold_socket(struct sk_buff *skb, struct sock *sk)
 {
-	int room = READ_ONCE(sk->sk_sndbuf) - sk_wmem_alloc_get(sk);
+	int room = min(READ_ONCE(sk->sk_sndbuf), MAX_HELD) - sk_wmem_alloc_get(sk);
 
 	if (room <= 0)
 		return;
@@ -70,7 +78,7 @@ enum lossless_verdict lossless_sender_restrain(struct lossless_port *port, struc
 {
 	struct sock *sk = owner(skb);
 
-	if (!verdict && is_at_limit(port))
+	if (!verdict && is_at_limit(port, skb->skb_iif && !sk))
 		verdict = LOSSLESS_DROP_LIMIT;
 
 	if (sk && !verdict)

@@ -5,10 +5,10 @@
 import errno
 import socket
 
-from lib.fabric import Link, Switch, check_empty, route_to, stats
+from lib.fabric import Link, Switch, add, check_empty, route_to, stats
 from lib.frames import frame
 from lib.ktap import case, cases, check, equal, main, near, note, within
-from lib.netns import Netns, ip, override
+from lib.netns import Netns, ip, override, tc
 from lib.tree import Tree
 from lib.udp import Source, Traffic
 
@@ -125,6 +125,21 @@ def at_the_bound_a_sender_is_told(user):
     link.peer.resume(3)
     equal(len(link.peer.drain()), 1500 - told + 1, "frames sent")
     check_empty()
+
+
+@case
+def unattributed_packets_leave_the_pool_its_half():
+    """However many ports they wait in: nothing holds their sender back."""
+    override(f"{PARAMETERS}/pool_memory", 2 * MB)
+    switch = Switch(SHUT, None, senders=2, routed=True)
+    ip(*route_to("swp2", "203.0.113.0/24"))
+    tc(add("swp2", SHUT))
+    for shut in (switch.out, switch.hosts[1]):
+        shut.pause(3)
+    switch.host.burst(frame(3), 1000)
+    switch.host.burst(frame(3, dst="203.0.113.1"), 1000)
+    equal(stats("swp2")["classes"][3]["drops"]["limit"], 1000, "dropped at the second port")
+    near(stats("swp0")["pool"]["memory"], 0.75 * MB, 4096, "memory")
 
 
 @case
