@@ -55,13 +55,10 @@ static noinline void press(struct lossless_port *port, int index, bool was_xoff)
 	u64 headroom = buf->acct.headroom;
 
 	buf->headroom_peak = max(buf->headroom_peak, headroom);
-	if (!was_xoff || headroom > buf->remind_at)
-		buf->remind_at = headroom + port->live.buffer[index].headroom /
-					    REMINDERS_PER_HEADROOM;
-	else if (!READ_ONCE(port->pfc.due))
+	if (was_xoff && headroom <= buf->remind_at)
 		return;
 
-	/* One that is still due may have found the device deactivated. */
+	buf->remind_at = headroom + port->live.buffer[index].headroom / REMINDERS_PER_HEADROOM;
 	lossless_pfc_request(port);
 }
 

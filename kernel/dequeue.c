@@ -28,7 +28,20 @@ static struct sk_buff *take(struct lossless_port *port, struct lossless_turn tur
 	lossless_sched_commit(&port->sched, turn, now,
 			      lossless_frame_cost(&port->live, &port->link, len));
 	lossless_queue_release(port, skb);
+	lossless_standby_remap(port->sch, skb);
 	return skb;
+}
+
+/* A qdisc_watchdog would wake noop_qdisc while the core has ours deactivated. */
+static enum hrtimer_restart wake(struct hrtimer *timer)
+{
+	__netif_schedule(container_of(timer, struct lossless_port, timer)->sch);
+	return HRTIMER_NORESTART;
+}
+
+void lossless_dequeue_init(struct lossless_port *port)
+{
+	hrtimer_setup(&port->timer, wake, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_PINNED);
 }
 
 static noinline void wait(struct lossless_port *port, bool shaped)
@@ -40,7 +53,8 @@ static noinline void wait(struct lossless_port *port, bool shaped)
 		wake_ns = min(wake_ns, port->dcqcn.wake_ns);
 	if (shaped)
 		qdisc_qstats_overlimit(port->sch);
-	qdisc_watchdog_schedule_ns(&port->timer, wake_ns);
+	if (!hrtimer_is_queued(&port->timer) || hrtimer_get_expires(&port->timer) != wake_ns)
+		hrtimer_start(&port->timer, wake_ns, HRTIMER_MODE_ABS_PINNED);
 }
 
 static noinline struct sk_buff *dequeue_data(struct lossless_port *port)

@@ -30,21 +30,30 @@ void lossless_link_read(struct net_device *dev, struct lossless_link *link)
 				 parent && parent->bus && !strcmp(parent->bus->name, "virtio"));
 }
 
-/* No notifier tells of a speed that ethtool sets while the link stays up. */
+/* No notifier tells of a speed that ethtool sets while the link stays up. And a
+ * driver that wakes its queue while the core has the qdisc deactivated wakes
+ * noop_qdisc; a kernel that does not reset ours then leaves us unaware.
+ */
 #define POLL_JIFFIES	(HZ / 2)
 
-static void poll_speeds(struct work_struct *work);
-static DECLARE_DELAYED_WORK(poll_work, poll_speeds);
+static void poll_ports(struct work_struct *work);
+static DECLARE_DELAYED_WORK(poll_work, poll_ports);
+
+static bool follows_speed(const struct lossless_port *port)
+{
+	return port->cfg.speed == LOSSLESS_AUTO &&
+	       lossless_dev(port)->ethtool_ops->set_link_ksettings;
+}
 
 static bool needs_polling(const struct lossless_port *port)
 {
 	const struct net_device *dev = lossless_dev(port);
 
-	return port->attached && port->cfg.speed == LOSSLESS_AUTO && netif_running(dev) &&
-	       dev->ethtool_ops->set_link_ksettings;
+	return port->attached && netif_running(dev) &&
+	       (follows_speed(port) || !(dev->priv_flags & IFF_NO_QUEUE));
 }
 
-/* Keep @port's speed up to date from now on. Needs RTNL. */
+/* Keep an eye on @port's device from now on. Needs RTNL. */
 void lossless_link_follow(const struct lossless_port *port)
 {
 	if (needs_polling(port))
@@ -61,17 +70,22 @@ static void poll_speed(struct lossless_port *port)
 	if (speed && speed != port->link.speed)
 		lossless_port_link_changed(port);
 	netdev_unlock_ops(dev);
-	lossless_link_follow(port);
 }
 
-static void poll_speeds(struct work_struct *work)
+static void poll_ports(struct work_struct *work)
 {
 	rtnl_lock();
 	for (int i = 0; i < LOSSLESS_MAX_PORTS; i++) {
 		struct lossless_port *port = rtnl_dereference(lossless_ports[i]);
 
-		if (port && needs_polling(port))
+		if (!port || !needs_polling(port))
+			continue;
+		if (follows_speed(port))
 			poll_speed(port);
+		local_bh_disable();
+		__netif_schedule(port->sch);
+		local_bh_enable();
+		lossless_link_follow(port);
 	}
 	rtnl_unlock();
 }

@@ -180,7 +180,7 @@ int lossless_port_init(struct Qdisc *sch, const struct lossless_config *request,
 	}
 
 	INIT_LIST_HEAD(&port->pool_node);
-	qdisc_watchdog_init(&port->timer, sch);
+	lossless_dequeue_init(port);
 	lossless_queues_init(port);
 	lossless_cpu_init(port);
 	lossless_pfc_init(port);
@@ -248,7 +248,7 @@ void lossless_port_destroy(struct lossless_port *port)
 	lossless_ingress_detach(port->ingress);
 	lossless_watchdog_destroy(port);
 	lossless_pfc_destroy(port);
-	qdisc_watchdog_cancel(&port->timer);
+	hrtimer_cancel(&port->timer);
 	wait_until_idle(port);
 	if (IS_ENABLED(CONFIG_NET_SCH_LOSSLESS_DCQCN))
 		lossless_dcqcn_destroy(port);

@@ -83,7 +83,7 @@ struct lossless_port {
 	struct lossless_progress progress;
 	struct lossless_watchdog watchdog;
 	struct lossless_standby standby;
-	struct qdisc_watchdog timer;
+	struct hrtimer timer;	/* for the next packet that may leave */
 	struct lossless_dcqcn dcqcn;
 
 	/* Written under RTNL, the qdisc lock and the ingress lock together;

@@ -45,19 +45,24 @@ u16 lossless_progress_send(struct lossless_port *port, unsigned int prio)
 	return report && (port->pfc.told & BIT(prio)) ? report : port->live.quanta;
 }
 
-/* A driver that takes no more frames stops a port just as a pause does. */
-static u64 device_moved_ns(struct net_device *dev, u64 now)
+static bool is_stopped(struct net_device *dev)
 {
-	unsigned long stopped = 0;
+	for (unsigned int i = 0; i < dev->real_num_tx_queues; i++)
+		if (netif_xmit_stopped(netdev_get_tx_queue(dev, i)))
+			return true;
+	return false;
+}
 
-	for (unsigned int i = 0; i < dev->real_num_tx_queues; i++) {
-		const struct netdev_queue *txq = netdev_get_tx_queue(dev, i);
-		unsigned long last = READ_ONCE(txq->trans_start);
+/* A driver that takes no more frames stops a port just as a pause does. */
+static u64 device_moved_ns(struct lossless_port *port, u64 now)
+{
+	struct lossless_progress *progress = &port->progress;
+	u64 sent = u64_stats_read(&port->sch->bstats.packets);
 
-		if (netif_xmit_stopped(txq))
-			stopped = max(stopped, jiffies - last);
-	}
-	return lossless_excess(now, jiffies64_to_nsecs(stopped));
+	if (sent != progress->sent || !is_stopped(lossless_dev(port)))
+		progress->sending_ns = now;
+	progress->sent = sent;
+	return progress->sending_ns;
 }
 
 /* When the class of @prio on @egress, or what it waits for, last moved. To a
@@ -66,7 +71,7 @@ static u64 device_moved_ns(struct net_device *dev, u64 now)
 static u64 class_moved_ns(struct lossless_port *egress, u8 prio, u64 since_ns, u64 now)
 {
 	u32 prios = lossless_prios_of(egress->live.prio_tc, BIT(egress->live.prio_tc[prio]));
-	u64 moved_ns = device_moved_ns(lossless_dev(egress), now);
+	u64 moved_ns = device_moved_ns(egress, now);
 	unsigned int i;
 
 	lossless_for_each(i, prios & lossless_pfc_paused(egress, now)) {

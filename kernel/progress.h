@@ -19,6 +19,8 @@ struct lossless_progress_prio {
 /* Under the qdisc lock. */
 struct lossless_progress {
 	struct hrtimer timer;
+	u64 sent;		/* packets, when another port last looked */
+	u64 sending_ns;		/* when one last saw the driver take them */
 	struct lossless_progress_prio prio[LOSSLESS_N];
 };
 

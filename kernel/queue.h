@@ -10,6 +10,7 @@
 int lossless_enqueue(struct sk_buff *skb, struct Qdisc *sch,
 		     struct sk_buff **to_free);
 struct sk_buff *lossless_dequeue(struct Qdisc *sch);
+void lossless_dequeue_init(struct lossless_port *port);
 
 void lossless_queues_init(struct lossless_port *port);
 void lossless_queues_configure(struct lossless_port *port);

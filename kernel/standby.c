@@ -17,9 +17,25 @@
 
 #define RETRY_NS	NSEC_PER_MSEC
 
+/* Run the qdisc once it is active again. Scheduling it any sooner might never
+ * reach dequeue, which the core skips while the driver's queue is stopped.
+ */
+static void kick(struct lossless_port *port)
+{
+	if (lossless_is_active(port->sch))
+		__netif_schedule(port->sch);
+	else
+		lossless_standby_wait(port);
+}
+
 static enum hrtimer_restart retry(struct hrtimer *timer)
 {
-	__netif_schedule(container_of(timer, struct lossless_port, standby.retry)->sch);
+	struct lossless_port *port = container_of(timer, struct lossless_port, standby.retry);
+
+	if (lossless_port_enter(port)) {
+		kick(port);
+		spin_unlock(qdisc_lock(port->sch));
+	}
 	return HRTIMER_NORESTART;
 }
 
@@ -45,7 +61,10 @@ struct sk_buff_head *lossless_standby_collect(struct lossless_port *port)
 /* In place of a reset. Dequeue looks at our list only while a pause is due. */
 void lossless_standby_begin(struct lossless_port *port)
 {
-	lossless_standby_collect(port);
+	struct sk_buff *skb;
+
+	skb_queue_walk(lossless_standby_collect(port), skb)
+		lossless_standby_remap(port->sch, skb);
 	WRITE_ONCE(port->pfc.due, true);
 	lossless_standby_wait(port);
 }
@@ -65,12 +84,17 @@ static void rescue(struct lossless_port *port, struct sk_buff *dropped)
 		return;
 	}
 	lossless_enqueue(skb, port->sch, &to_free);
-	if (lossless_is_active(port->sch))
-		__netif_schedule(port->sch);
-	else
-		lossless_standby_wait(port);
+	kick(port);
 	spin_unlock(qdisc_lock(port->sch));
 	kfree_skb_list_reason(to_free, SKB_DROP_REASON_QDISC_DROP);
+}
+
+/* The pieces on a dropped packet's frag_list pass with its reason. GRO leaves
+ * them pulled past their headers, and with a device that may be gone.
+ */
+static bool is_whole_frame(const struct sk_buff *skb)
+{
+	return skb_mac_header_was_set(skb) && skb_mac_header(skb) == skb->data && skb->dev;
 }
 
 /* On a port's device, a qdisc's drop that is not ours is the core's. */
@@ -80,7 +104,7 @@ static void probe(void *data, struct sk_buff *skb, void *location,
 	struct lossless_port *port;
 
 	if (reason != SKB_DROP_REASON_QDISC_DROP || skb->tc_index == LOSSLESS_DROPPED_HERE ||
-	    !in_softirq() || irqs_disabled() || !skb->dev)
+	    !in_softirq() || irqs_disabled() || !is_whole_frame(skb))
 		return;
 
 	port = lossless_port_of(skb->dev);

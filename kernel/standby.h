@@ -19,6 +19,14 @@ static inline bool lossless_is_active(const struct Qdisc *sch)
 	return rcu_access_pointer(sch->dev_queue->qdisc) == sch;
 }
 
+/* A packet that outlasts a reset may name a transmit queue that is gone. */
+static inline void lossless_standby_remap(const struct Qdisc *sch, struct sk_buff *skb)
+{
+	if (unlikely(skb_get_queue_mapping(skb)) &&
+	    skb_get_queue_mapping(skb) >= qdisc_dev(sch)->real_num_tx_queues)
+		skb_set_queue_mapping(skb, 0);
+}
+
 /* In skb->tc_index, just below the stamps of origin.h. */
 #define LOSSLESS_DROPPED_HERE	0x7fff
 

@@ -139,7 +139,7 @@ def every_timer_and_product_at_the_extremes(rate):
 
 def timers():
     """Ours, and that of any shaping qdisc."""
-    return re.findall(r"qdisc_watchdog|\w+ \[sch_lossless\]", read("/proc/timer_list"))
+    return re.findall(r"\w+ \[sch_lossless\]", read("/proc/timer_list"))
 
 
 @case

@@ -127,6 +127,21 @@ def a_speed_that_ethtool_sets_is_followed():
 
 
 @case
+def packets_for_a_transmit_queue_that_goes_leave_by_another():
+    plug("virtio_net")
+    queues = run("ethtool -l h1").split()[-1]
+    defer(run, f"ethtool -L h1 combined {queues}")
+    change("h1", "rate 1kbit")
+    tc("qdisc add dev h1 clsact",
+       "filter add dev h1 egress matchall action skbedit queue_mapping 1")
+    out = Tap("h0")
+    Sender("h1").burst(frame(3), 50)
+    run("ethtool -L h1 combined 1")
+    change("h1", "rate none")
+    equal(len(drained(out)), 50, "frames delivered")
+
+
+@case
 def virtio_has_several_queues():
     plug("virtio_net")
     check(run("ethtool -l swp1").split()[-1] not in ("0", "1"), "it uses more than one")

@@ -2,11 +2,12 @@
 # SPDX-License-Identifier: GPL-2.0
 """The core stops a device's qdisc to change something else, and nothing is lost."""
 
+import json
 import time
 
-from lib.fabric import GATED, Link, Switch, change, check_empty, stats
-from lib.frames import frame, out_of_order
-from lib.ktap import case, cases, check, equal, main
+from lib.fabric import GATED, Link, Switch, add, change, check_empty, stats, wait_up
+from lib.frames import checksum, frame, out_of_order
+from lib.ktap import case, cases, check, equal, main, within
 from lib.netns import ip, run, tc
 from lib.wire import Background, Sender
 
@@ -88,6 +89,27 @@ def what_the_qdisc_drops_stays_dropped():
     link.peer.burst(frame(3), 5)
     port = stats("swp")
     equal((port["drops"], port["priorities"][3]["storm_rx_drops"], port["qlen"]), (10, 5, 0))
+
+
+@case
+def the_pieces_of_a_gro_packet_are_not_taken_for_frames():
+    """Another qdisc drops it, and each piece still names the port that it came in by."""
+    switch = Switch("rate 1gbit", "rate 1gbit")
+    run("ethtool -K swp1 gro on rx-gro-list on")
+    wait_up()
+    tc("qdisc replace dev swp0 root netem limit 0", add("h1", "rate 1kbit"))
+    plain = frame(3)
+    udp_sum = checksum(plain[26:34] + b"\0\x11" + plain[38:40] + plain[34:])
+    datagram = plain[:40] + udp_sum.to_bytes(2, "big") + plain[42:]
+    sender = Sender("h1")
+    for _ in range(40):
+        sender.send(datagram)
+    change("h1", "rate 100gbit burst 1m")
+    equal(switch.host.drain(), [], "frames that came back")
+    dropped, = json.loads(run("tc -j -s qdisc show dev swp0"))
+    within(dropped["drops"], 1, 20, "packets that GRO made of the 40")
+    port = stats("swp1")
+    equal((port["packets"], port["qlen"], port["drops"]), (0, 0, 0), "sent, queued, dropped")
 
 
 main(timed=True)
