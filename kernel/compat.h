@@ -14,8 +14,8 @@
 #ifdef HAVE_NETDEV_LOCK_H
 #include <net/netdev_lock.h>
 #else
-#define netdev_lock_ops(dev)	do { } while (0)
-#define netdev_unlock_ops(dev)	do { } while (0)
+static inline void netdev_lock_ops(struct net_device *dev) { }
+static inline void netdev_unlock_ops(struct net_device *dev) { }
 #endif
 
 #ifndef CONFIG_NETFILTER_INGRESS
@@ -55,13 +55,13 @@ static inline int qdisc_drop_reason(struct sk_buff *skb, struct Qdisc *sch,
 }
 #endif
 
-/* The arguments that the tracepoint kfree_skb has after its reason. */
+/* A probe's parameters: the given ones, and what kfree_skb has after its reason. */
 #ifdef HAVE_KFREE_SKB_CONST_SK
-#define KFREE_SKB_MORE_ARGS	, const struct sock *rx_sk
+#define KFREE_SKB_PARAMS(...)	(__VA_ARGS__, const struct sock *rx_sk)
 #elif defined(HAVE_KFREE_SKB_SK)
-#define KFREE_SKB_MORE_ARGS	, struct sock *rx_sk
+#define KFREE_SKB_PARAMS(...)	(__VA_ARGS__, struct sock *rx_sk)
 #else
-#define KFREE_SKB_MORE_ARGS
+#define KFREE_SKB_PARAMS(...)	(__VA_ARGS__)
 #endif
 
 #ifndef HAVE_HRTIMER_SETUP

@@ -51,14 +51,14 @@ struct sk_buff *lossless_standby_wait(struct lossless_port *port)
 /* Take back what the core holds for the driver. Return: all that we so have. */
 struct sk_buff_head *lossless_standby_collect(struct lossless_port *port)
 {
-	struct sk_buff_head *dequeued = &port->standby.dequeued;
+	struct sk_buff_head *ahead = &port->queues.ahead;
 
-	skb_queue_splice_init(&port->sch->skb_bad_txq, dequeued);
-	skb_queue_splice_init(&port->sch->gso_skb, dequeued);
-	return dequeued;
+	skb_queue_splice_init(&port->sch->skb_bad_txq, ahead);
+	skb_queue_splice_init(&port->sch->gso_skb, ahead);
+	return ahead;
 }
 
-/* In place of a reset. Dequeue looks at our list only while a pause is due. */
+/* In place of a reset. */
 void lossless_standby_begin(struct lossless_port *port)
 {
 	struct sk_buff *skb;
@@ -98,8 +98,8 @@ static bool is_whole_frame(const struct sk_buff *skb)
 }
 
 /* On a port's device, a qdisc's drop that is not ours is the core's. */
-static void probe(void *data, struct sk_buff *skb, void *location,
-		  enum skb_drop_reason reason KFREE_SKB_MORE_ARGS)
+static void probe KFREE_SKB_PARAMS(void *data, struct sk_buff *skb, void *location,
+				   enum skb_drop_reason reason)
 {
 	struct lossless_port *port;
 
@@ -130,7 +130,6 @@ void lossless_standby_unregister(void)
 
 void lossless_standby_init(struct lossless_port *port)
 {
-	__skb_queue_head_init(&port->standby.dequeued);
 	hrtimer_setup(&port->standby.retry, retry, CLOCK_MONOTONIC, HRTIMER_MODE_REL_SOFT);
 }
 
