@@ -17,8 +17,6 @@
 #include "model/progress.h"
 #include "origin.h"
 
-#define PERIOD_NS	(20 * NSEC_PER_MSEC)
-
 /* A pause of @quanta has come for @prio. Return: the quanta that it stands for. */
 u16 lossless_progress_receive(struct lossless_port *port, unsigned int prio, u16 quanta,
 			      u64 now)
@@ -136,13 +134,14 @@ static bool has_reports_to_make(const struct lossless_port *port)
 /* Report for as long as the peer is paused. A short pause needs no report. */
 void lossless_progress_watch(struct lossless_port *port)
 {
+	u64 period_ns = max_t(u64, LOSSLESS_PROGRESS_PERIOD_NS,
+			      lossless_quota_refresh_ns(port->quota));
 	struct hrtimer *timer = &port->progress.timer;
 
 	if (!has_reports_to_make(port))
 		hrtimer_try_to_cancel(timer);
 	else if (!hrtimer_is_queued(timer))
-		hrtimer_start(timer, max_t(u64, PERIOD_NS, lossless_quota_refresh_ns(port->quota)),
-			      HRTIMER_MODE_REL_SOFT);
+		hrtimer_start(timer, period_ns, HRTIMER_MODE_REL_SOFT);
 }
 
 static enum hrtimer_restart tick(struct hrtimer *timer)

@@ -5,6 +5,7 @@
 #include "model/account.h"
 #include "model/headroom.h"
 #include "model/pause.h"
+#include "model/progress.h"
 #include "model/rules.h"
 #include "output.h"
 #include "values.h"
@@ -160,6 +161,15 @@ static void review_pfc(const struct lossless_config *live,
 			live->quanta, TIME(pause_ns), TIME(lossless_refresh_ns(live)));
 }
 
+static void review_watchdog(const struct lossless_config *live)
+{
+	if (live->pfc && live->pfc_rx && live->hold_ns && live->watchdog &&
+	    live->storm_action != LOSSLESS_STORM_ALERT &&
+	    live->detect_ns <= LOSSLESS_PROGRESS_PERIOD_NS)
+		caution("watchdog: detect %s is over before a peer's first report of progress at %s, so a healthy pause passes for a storm; raise it, or use \"detect auto\"",
+			TIME(live->detect_ns), TIME(LOSSLESS_PROGRESS_PERIOD_NS));
+}
+
 static void review_dcqcn(const struct lossless_config *live)
 {
 	const struct lossless_dcqcn_config *dc = &live->dcqcn;
@@ -168,7 +178,7 @@ static void review_dcqcn(const struct lossless_config *live)
 	if (dc->on && !dc->np && !dc->rp)
 		caution("dcqcn neither sends CNPs nor obeys them; name the priorities, as in \"dcqcn np 3 rp 3\"");
 	if (dc->rp && dc->min_rate >= live->speed)
-		caution("dcqcn: rpg_min_rate %s is not below the port's speed of %s, so no flow will slow down; lower it, or use auto",
+		caution("dcqcn: rpg_min_rate %s is not below the port's speed of %s, so no flow will slow down; give a lower one",
 			RATE(dc->min_rate), RATE(live->speed));
 	if (live->trust == LOSSLESS_TRUST_DSCP && (dc->np & BIT(prio)))
 		caution("dcqcn: cnp_dscp %u is priority %d, so CNPs wait behind the data that they are to slow down; use a strict class's DSCP, such as 48",
@@ -208,6 +218,7 @@ bool review_config(const struct lossless_config *cfg,
 
 	review_rates(cfg, link, dev);
 	review_pfc(&live, link);
+	review_watchdog(&live);
 	review_dcqcn(&live);
 	for (int i = 0; i < LOSSLESS_N; i++) {
 		review_class(&live, i);

@@ -220,8 +220,8 @@ static bool parse_nic_rate(const struct kind *kind, const char *word, const char
 			   u64 *value)
 {
 	if (is_bare_mbit(s))
-		return refuse("%s %s needs its unit: write %smbit, which is what a NIC would mean",
-			      word, s, s);
+		return refuse("%s %s needs its unit: write %smbit, which is what a NIC would mean, or %sbit",
+			      word, s, s, s);
 	if (scan_bare(s, value))
 		return refuse("%s %s needs its unit, as a NIC would read it as Mbit/s: write %sbit",
 			      word, s, s);
@@ -439,6 +439,9 @@ static bool parse_prios(const struct kind *kind, const char *word, const char *s
 	if (len > 3 && strspn(s, "01,") == len)
 		return refuse("%s %s: flags come in eights, such as 0,0,0,1,0,0,0,0; or list the priorities",
 			      word, s);
+	if (!strcmp(s, "on"))
+		return refuse("%s on: name the priorities, as in \"%s 3\" or \"%s 3,4\"",
+			      word, word, word);
 	return parse_list(word, s, &number_kind, LOSSLESS_N, value);
 }
 

@@ -10,6 +10,8 @@
 
 #include "wire.h"
 
+#define LOSSLESS_PROGRESS_PERIOD_NS	(20 * NSEC_PER_MSEC)
+
 /* Older progress is not reported. With the automatic "detect" of 200 ms, a
  * deadlock is therefore broken after 700 ms.
  */
