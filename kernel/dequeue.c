@@ -22,9 +22,7 @@ static struct sk_buff *take(struct lossless_port *port, struct lossless_turn tur
 	}
 
 	len = qdisc_pkt_len(skb);
-	q->packets++;
-	q->bytes += len;
-	_bstats_update(&port->sch->bstats, len, 1);
+	lossless_queue_count_sent(port, q, len);
 	lossless_sched_commit(&port->sched, turn, now,
 			      lossless_frame_cost(&port->live, &port->link, len));
 	lossless_queue_release(port, skb);
@@ -86,7 +84,7 @@ static noinline struct sk_buff *dequeue_pause(struct lossless_port *port)
 {
 	if (lossless_cpu_send_home(&port->cpu))
 		return NULL;
-	return __skb_dequeue(&port->standby.dequeued) ?: lossless_pfc_dequeue(port) ?:
+	return __skb_dequeue(&port->queues.ahead) ?: lossless_pfc_dequeue(port) ?:
 	       port->queues.backlogged ? dequeue_data(port) : NULL;
 }
 

@@ -2,6 +2,7 @@
 /* Whether a packet gets into a queue, and whom it is charged to. */
 
 #include "classify.h"
+#include "express.h"
 #include "model/wire.h"
 #include "origin.h"
 #include "queue.h"
@@ -215,5 +216,7 @@ int lossless_enqueue(struct sk_buff *skb, struct Qdisc *sch,
 	lossless_origin_restore(skb);
 	if (skb_is_gso(skb))
 		return enqueue_segments(port, skb, to_free);
+	if (unlikely(lossless_may_be_express(skb)) && lossless_express_enqueue(port, skb))
+		return NET_XMIT_SUCCESS;
 	return enqueue_frame(port, skb, to_free);
 }

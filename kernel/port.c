@@ -3,6 +3,7 @@
 
 #include <linux/slab.h>
 
+#include "express.h"
 #include "link.h"
 #include "netlink.h"
 #include "origin.h"
@@ -29,6 +30,7 @@ static void commit_config(struct lossless_port *port)
 	if (IS_ENABLED(CONFIG_NET_SCH_LOSSLESS_DCQCN))
 		lossless_dcqcn_configure(port);
 	lossless_queues_configure(port);
+	lossless_express_configure(port);
 	lossless_pfc_configure(port);
 	spin_unlock_bh(qdisc_lock(port->sch));
 

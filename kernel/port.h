@@ -45,6 +45,11 @@ struct lossless_queues {
 	u64 unattributed;
 	u64 drops_gso;
 	u64 drops_reset;
+	/* Counted as sent, and to go before all else: what the core had dequeued
+	 * before a reset, and express.c's. Dequeue looks only if pfc.due is set.
+	 */
+	struct sk_buff_head ahead;
+	struct lossless_shaper express;
 	u8 prio_tc[LOSSLESS_N];	/* the map by which the packets are sorted */
 	struct lossless_queue *of_prio[LOSSLESS_N];	/* the same */
 	struct lossless_queue class[LOSSLESS_N];

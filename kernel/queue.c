@@ -6,6 +6,7 @@
 
 void lossless_queues_init(struct lossless_port *port)
 {
+	__skb_queue_head_init(&port->queues.ahead);
 	for (int tc = 0; tc < LOSSLESS_N; tc++) {
 		struct lossless_queue *q = &port->queues.class[tc];
 

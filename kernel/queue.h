@@ -58,6 +58,14 @@ lossless_queue_unlink(struct lossless_port *port, struct lossless_queue *q,
 	port->queues.backlog -= len;
 }
 
+static __always_inline void
+lossless_queue_count_sent(struct lossless_port *port, struct lossless_queue *q, u32 len)
+{
+	q->packets++;
+	q->bytes += len;
+	_bstats_update(&port->sch->bstats, len, 1);
+}
+
 /* Give back what @skb was charged. */
 static __always_inline void
 lossless_queue_release(struct lossless_port *port, struct sk_buff *skb)

@@ -9,7 +9,6 @@ struct lossless_port;
 
 /* Under the qdisc lock. */
 struct lossless_standby {
-	struct sk_buff_head dequeued;	/* before a reset; they go first */
 	struct hrtimer retry;
 };
 

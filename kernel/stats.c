@@ -166,7 +166,7 @@ void lossless_stats_update_core(struct lossless_port *port)
 	sch->q.qlen = 0;
 	for (int tc = 0; tc < LOSSLESS_N; tc++)
 		sch->q.qlen += port->queues.class[tc].qlen;
-	add_packets(sch, &port->standby.dequeued);
+	add_packets(sch, &port->queues.ahead);
 	add_packets(sch, &sch->gso_skb);
 	add_packets(sch, &sch->skb_bad_txq);
 	spin_unlock_bh(qdisc_lock(sch));

@@ -45,6 +45,9 @@ def build(dice, options):
             link(switch, dice.choice(switches[:n]))
     for n in range(dice.randint(3, 6)):
         link(tree.add("host"), switches[-1 - n % len(switches)])
+    for node in tree.nodes:
+        node.cold = node.kind != "bridge" and dice.random() < 0.5
+    note(f"with empty ARP caches: {[node for node in tree.nodes if node.cold]}")
     tree.start()
     return tree
 
@@ -71,6 +74,13 @@ def add_flows(dice, tree, traffic):
         note(f"{source} to {target}: {flow}")
         with source.netns:
             traffic.send(target.address, **flow)
+
+    for _ in range(dice.randint(0, 2)):
+        source = dice.choice([host for host in tree.hosts if host is not favourite])
+        at = round(dice.random() * 0.2, 3)
+        note(f"{source} to {favourite}: best effort at {at} s")
+        with source.netns:
+            traffic.disturb(favourite.address, 1500, 1400, at)
 
 
 def harmless(dice, end, filtered):

@@ -17,6 +17,7 @@ class Node:
         self.netns = Netns()
         self.ends = {}          # by the neighbour
         self.floods = False
+        self.cold = False       # it has to ask for its neighbours' addresses
 
     def __repr__(self):
         return f"{self.kind}{self.number}"
@@ -34,7 +35,8 @@ class End:
     def __init__(self, node, peer, rate, mtu, layers):
         self.rate, self.mtu = rate, mtu
         self.ports = [f"p{peer.number}{c}" for c in "ab"[:1 + ("bond" in layers)]]
-        self.devices, self.lines = list(self.ports), []
+        self.devices = list(self.ports)
+        self.lines = [f"link set dev {port} up" for port in self.ports]
         for layer in layers:
             self.stack(layer, f"{layer}{peer.number}", node, peer)
 
@@ -46,7 +48,8 @@ class End:
         new = f"link add name {name} mtu {self.mtu}"
         if layer == "bond":
             self.lines += [f"{new} type bond mode balance-xor xmit_hash_policy layer3+4",
-                           *(f"link set dev {port} down master {name}" for port in self.ports)]
+                           *(f"link set dev {port} down master {name}" for port in self.ports),
+                           f"link set dev {name} up"]
         elif layer == "vlan":
             self.lines += [f"{new} link {self.top} type vlan id 10"]
         elif layer == "macvlan":
@@ -92,14 +95,16 @@ class Tree:
         return [node for node in self.nodes if node.kind == "host"]
 
     def _routes(self, node):
-        """Every address is known, so that no packet waits for ARP."""
-        yield from ("link set dev lo up", f"address add {node.address} dev lo")
+        yield from ("link set dev lo up", f"address add {node.address} dev lo",
+                    f"address add 169.254.0.{node.number} dev lo")
         for end in node.ends.values():
             yield f"link set dev {end.top} address {mac_text(node.number)}"
         for host in set(self.hosts) - {node}:
             _, first, *_ = path = node.path(host)
             hop, dev = next(n for n in path[1:] if n.kind != "bridge"), node.ends[first].top
-            yield f"neigh replace 169.254.0.{hop.number} lladdr {mac_text(hop.number)} dev {dev}"
+            if not node.cold:
+                yield (f"neigh replace 169.254.0.{hop.number} lladdr {mac_text(hop.number)} "
+                       f"dev {dev}")
             yield f"route add {host.address} via 169.254.0.{hop.number} dev {dev} onlink"
 
     def _start(self, node):

@@ -16,13 +16,13 @@ Outcome = collections.namedtuple("Outcome", "sent arrived reordered errors")
 
 
 class Source:
-    def __init__(self, flow, address, count, size, sndbuf):
+    def __init__(self, flow, address, count, size, sndbuf, tos=TOS, port=PORT):
         self.sock = new_socket(socket.AF_INET, socket.SOCK_DGRAM | socket.SOCK_NONBLOCK)
-        self.sock.setsockopt(socket.SOL_IP, socket.IP_TOS, TOS)
+        self.sock.setsockopt(socket.SOL_IP, socket.IP_TOS, tos)
         self.sock.setsockopt(socket.SOL_IP, IP_MTU_DISCOVER, IP_PMTUDISC_DONT)
         if sndbuf:
             self.sock.setsockopt(socket.SOL_SOCKET, SO_SNDBUFFORCE, sndbuf)
-        self.flow, self.to, self.count = flow, (address, PORT), count
+        self.flow, self.to, self.count = flow, (address, port), count
         self.padding = bytes(size - MARK.size)
         self.sent = self.errors = 0
 
@@ -60,6 +60,11 @@ class Traffic:
             source = Source(len(self.sources), address, count, size, sndbuf)
             self.sources.append(source)
             self.at(at, self._watch, source.sock, select.POLLOUT, source.fill)
+
+    def disturb(self, address, count, size, at):
+        """Best-effort datagrams, of which no account is kept."""
+        source = Source(0, address, count, size, None, tos=0, port=PORT + 1)
+        self.at(at, self._watch, source.sock, select.POLLOUT, source.fill)
 
     def at(self, seconds, function, *args):
         self.agenda.append((seconds, function, args))

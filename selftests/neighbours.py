@@ -1,0 +1,111 @@
+#!/usr/bin/python3
+# SPDX-License-Identifier: GPL-2.0
+"""The kernel drops what waits long for an address, so ARP and its like never wait here."""
+
+import socket
+import time
+
+from lib.fabric import GATED, Link, add, bridge, check_empty, stats, veth, wait_up
+from lib.frames import ETH_P_8021Q, OVERHEAD, frame
+from lib.ktap import case, cases, check, equal, main, near, within
+from lib.netns import Netns, ip, sysctl, tc
+from lib.wire import PLENTY, SO_RCVBUFFORCE, Sender, new_socket
+
+ETH_P_ARP = 0x0806
+ARP = frame(size=60, proto=ETH_P_ARP)
+COUNT = 600
+FAMILIES = {"ipv4": (socket.AF_INET, "192.0.2.{}", "/24", socket.IP_TOS),
+            "ipv6": (socket.AF_INET6, "2001:db8::{}", "/64 nodad", socket.IPV6_TCLASS)}
+
+
+def first_contact(family, address, suffix, tos_option, options=""):
+    """The switch's port to host 2 is a second behind with best-effort frames."""
+    hosts = {n: Netns() for n in (1, 2)}
+    ip(*(line for n, host in hosts.items() for line in veth(f"swp{n}", "eth0", netns=host)),
+       *bridge("br0", "swp1", "swp2"))
+    tc(add("swp1", f"rate 100mbit {options}"), add("swp2", f"rate 10mbit {options}"))
+    socks = {}
+    for n, host in hosts.items():
+        with host:
+            sysctl("net/ipv6/conf/eth0/disable_ipv6", 0)
+            ip("link set dev eth0 up", f"address add {address.format(n)}{suffix} dev eth0")
+            tc(add("eth0", f"rate 100mbit {options}"))
+            socks[n] = new_socket(family, socket.SOCK_DGRAM)
+    wait_up()
+    time.sleep(3)
+    socks[2].setsockopt(socket.SOL_SOCKET, SO_RCVBUFFORCE, PLENTY)
+    socks[2].bind(("", 9000))
+    socks[1].setsockopt(socket.SOL_IP if family == socket.AF_INET else socket.IPPROTO_IPV6,
+                        tos_option, 106)
+
+    Sender("swp2").burst(frame(0), 1200)
+    for _ in range(COUNT):
+        socks[1].sendto(bytes(1400), (address.format(2), 9000))
+    socks[2].settimeout(3)
+    for arrived in range(COUNT):
+        try:
+            socks[2].recv(1)
+        except TimeoutError:
+            return arrived
+    return COUNT
+
+
+@cases(**FAMILIES)
+def a_first_contact_loses_nothing_over(*family):
+    equal(first_contact(*family), COUNT, "datagrams")
+
+
+@cases(**FAMILIES)
+def control_ports_without_pfc_lose_over(*family):
+    check(first_contact(*family, "pfc off") < COUNT, "datagrams were lost")
+
+
+@cases(untagged=((),), tagged=(((ETH_P_8021Q, 0, 5),),))
+def arp_passes_its_class_and_is_counted_there(tags):
+    link = Link("rate 100kbit class 0 limit 10000")
+    link.local.burst(frame(0), 20)
+    arp = frame(size=60, proto=ETH_P_ARP, tags=tags)
+    check(link.local.send(arp), "it got into a full class")
+    frames = link.peer.drain(quiet=0.5)
+    equal([len(f.data) < 100 for f in frames[:3]], [False, True, False], "its place")
+    near(frames[2].time - frames[0].time, (1000 + 60 + 2 * OVERHEAD) * 8 / 1e5, 0.0005,
+         "seconds in which the shaper sends both")
+    port = stats("swp")
+    equal((port["packets"], port["classes"][0]["packets"]), (len(frames), len(frames)))
+    check_empty()
+
+
+@cases(arp=(ARP[:42], 1), data=(frame(0, 60), 10))
+def within_vxlan_goes(inner, place):
+    link = Link("rate 1mbit")
+    outer = frame(0, 50 + len(inner))
+    link.local.burst(frame(0), 10)
+    link.local.send(outer[:36] + (4789).to_bytes(2, "big") + outer[38:50] + inner)
+    equal([len(f.data) < 1000 for f in link.peer.drain()].index(True), place, "its place")
+
+
+@case
+def a_flood_of_arp_takes_a_small_share():
+    """The rest of it waits in class 0, which class 3 starves."""
+    link = Link("rate 1mbit class 3 strict")
+    time.sleep(3)
+    link.local.burst(frame(3), 500)
+    for _ in range(300):
+        link.local.burst(ARP, 10)
+        time.sleep(0.01)
+    sent = stats("swp")["classes"][0]["packets"]
+    burst, each_second = 8192 / (60 + OVERHEAD), 1e6 / 32 / 8 / (60 + OVERHEAD)
+    within(sent, 3 * each_second, burst + 3.2 * each_second, "frames that went ahead")
+
+
+@case
+def arp_in_a_priority_with_pfc_obeys_its_pause():
+    link = Link(f"rate 1gbit {GATED}")
+    link.peer.pause(0)
+    link.local.send(ARP)
+    equal(link.peer.drain(), [], "frames during the pause")
+    link.peer.resume(0)
+    equal(len(link.peer.drain()), 1, "frames after it")
+
+
+main(timed=True)
