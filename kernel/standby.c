@@ -69,7 +69,7 @@ void lossless_standby_begin(struct lossless_port *port)
 	lossless_standby_wait(port);
 }
 
-static void rescue(struct lossless_port *port, struct sk_buff *dropped)
+static noinline void rescue(struct lossless_port *port, struct sk_buff *dropped)
 {
 	struct sk_buff *skb = skb_clone(dropped, GFP_ATOMIC);
 	struct sk_buff *to_free = NULL;
