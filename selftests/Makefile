@@ -21,8 +21,9 @@ HOST	:= ctl_import.py ctl_input.py ctl_check.py ctl_export.py ctl_headroom.py \
 # Where kernels differ most; all that a quick run tries on an older one.
 PORTABLE := netlink.py attribution.py tracing.py cnp.py corners.py pause.py \
 	    watchdog.py standby.py lifecycle.py
-# The manual's figures are those of an ordinary kernel.
-NOT_DEBUG := manual.py
+# The manual's figures are those of an ordinary kernel, and only such a one is
+# quick enough to fill links of 1 Gbit/s.
+NOT_DEBUG := manual.py progress.py
 
 TEST_PROGS	:= $(HOST) $(PLAIN) $(RACES) $(NICS) $(TIMED) $(DEBUG) $(ABI)
 TEST_FILES	:= abi ctl lib tc-tests

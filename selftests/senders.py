@@ -21,7 +21,7 @@ SOCKETS = {"many_sockets": (40, 150, None), "one_large_buffer": (1, 4800, 4 * MB
 def through_a_switch(sockets, count, sndbuf, options=""):
     tree, traffic = Tree(), Traffic()
     switch = tree.add("bridge")
-    sender, target = tree.host(switch, "1gbit", options), tree.host(switch, "20mbit")
+    sender, target = tree.host(switch, "1gbit", options), tree.host(switch, "2mbit")
     tree.start()
     with target.netns:
         traffic.sink()
