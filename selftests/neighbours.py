@@ -89,13 +89,15 @@ def a_flood_of_arp_takes_a_small_share():
     """The rest of it waits in class 0, which class 3 starves."""
     link = Link("rate 1mbit class 3 strict")
     time.sleep(3)
-    link.local.burst(frame(3), 500)
-    for _ in range(300):
+    link.local.burst(frame(3), 800)
+    start = time.monotonic()
+    while time.monotonic() < start + 3:
         link.local.burst(ARP, 10)
         time.sleep(0.01)
     sent = stats("swp")["classes"][0]["packets"]
+    seconds = time.monotonic() - start
     burst, each_second = 8192 / (60 + OVERHEAD), 1e6 / 32 / 8 / (60 + OVERHEAD)
-    within(sent, 3 * each_second, burst + 3.2 * each_second, "frames that went ahead")
+    within(sent, 3 * each_second, burst + 1 + seconds * each_second, "frames that went ahead")
 
 
 @case
