@@ -6,6 +6,8 @@
  * times the depth includes the packet itself.
  */
 
+#include <linux/jhash.h>
+#include <linux/moduleparam.h>
 #include <linux/random.h>
 #include <net/inet_ecn.h>
 
@@ -14,6 +16,20 @@
 #include "model/wire.h"
 #include "port.h"
 #include "trace.h"
+
+static unsigned int seed __read_mostly;
+module_param(seed, uint, 0644);
+MODULE_PARM_DESC(seed, "Make new ports' marks and WRED drops repeatable (default: 0, random)");
+
+/* With a seed, each address has a sequence of its own. */
+void lossless_ecn_init(struct lossless_port *port)
+{
+	const struct net_device *dev = lossless_dev(port);
+	u32 chosen = READ_ONCE(seed);
+
+	prandom_seed_state(&port->queues.dice,
+			   chosen ? jhash(dev->dev_addr, dev->addr_len, chosen) : get_random_u64());
+}
 
 void lossless_ecn_configure(struct lossless_ecn *ecn,
 			    const struct lossless_ecn_config *cfg)
@@ -27,7 +43,7 @@ void lossless_ecn_configure(struct lossless_ecn *ecn,
 	}
 }
 
-static bool draw(const struct lossless_ecn_config *cfg,
+static bool draw(struct lossless_port *port, const struct lossless_ecn_config *cfg,
 		 const struct lossless_ecn *ecn, u64 depth)
 {
 	u64 chance;
@@ -36,7 +52,7 @@ static bool draw(const struct lossless_ecn_config *cfg,
 		depth = ecn->average >> LOSSLESS_AVERAGE_SHIFT;
 	chance = lossless_ramp(cfg, depth);
 	return chance == LOSSLESS_RAMP_CERTAIN ||
-	       (chance && get_random_u32() < chance);
+	       (chance && prandom_u32_state(&port->queues.dice) < chance);
 }
 
 /* Let the average decay for the time in which the queue stood empty. */
@@ -70,7 +86,7 @@ bool lossless_ecn_arrive(struct lossless_port *port, const struct sk_buff *skb)
 	}
 
 	if (cb->lossless || cfg->mode < LOSSLESS_ECN_WRED ||
-	    !draw(cfg, &q->ecn, depth))
+	    !draw(port, cfg, &q->ecn, depth))
 		return true;
 	if (cfg->mode == LOSSLESS_ECN_WRED_NOMARK)
 		return false;
@@ -103,7 +119,7 @@ void lossless_ecn_depart(struct lossless_port *port, unsigned int tc,
 
 	q->ecn.last_ns = now;
 	if (cfg->mode == LOSSLESS_ECN_OFF || cfg->mode == LOSSLESS_ECN_WRED_NOMARK ||
-	    !draw(cfg, &q->ecn, q->fifo.used))
+	    !draw(port, cfg, &q->ecn, q->fifo.used))
 		return;
 
 	headers = lossless_parse_tx(skb, &port->link);

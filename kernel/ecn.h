@@ -18,6 +18,7 @@ struct lossless_ecn {
 	u64 not_ect;
 };
 
+void lossless_ecn_init(struct lossless_port *port);
 void lossless_ecn_configure(struct lossless_ecn *ecn,
 			    const struct lossless_ecn_config *cfg);
 bool lossless_ecn_arrive(struct lossless_port *port, const struct sk_buff *skb);

@@ -184,6 +184,7 @@ int lossless_port_init(struct Qdisc *sch, const struct lossless_config *request,
 	INIT_LIST_HEAD(&port->pool_node);
 	lossless_dequeue_init(port);
 	lossless_queues_init(port);
+	lossless_ecn_init(port);
 	lossless_cpu_init(port);
 	lossless_pfc_init(port);
 	lossless_progress_init(port);

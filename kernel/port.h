@@ -3,6 +3,7 @@
 #define _LOSSLESS_PORT_H
 
 #include <linux/netfilter.h>
+#include <linux/prandom.h>
 
 #include "buffer.h"
 #include "compat.h"
@@ -50,6 +51,7 @@ struct lossless_queues {
 	 */
 	struct sk_buff_head ahead;
 	struct lossless_shaper express;
+	struct rnd_state dice;		/* for WRED and ECN */
 	u8 prio_tc[LOSSLESS_N];	/* the map by which the packets are sorted */
 	struct lossless_queue *of_prio[LOSSLESS_N];	/* the same */
 	struct lossless_queue class[LOSSLESS_N];
