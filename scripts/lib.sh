@@ -46,6 +46,12 @@ cross_compile()
 	       -e 's/^CONFIG_ARM=y$/arm-linux-gnueabihf-/p' "$1/build/.config"
 }
 
+# is_uml KERNEL-DIR
+is_uml()
+{
+	grep -qsx CONFIG_UML=y "$1/build/.config"
+}
+
 # link_sources DIR PATH...: our makefiles write beside the sources, so each kind
 # of build gets a tree of links. It stays locked until the script ends.
 link_sources()

@@ -1,0 +1,34 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034,SC2154
+#
+# User-Mode Linux as an engine of scripts/vm/run, which has the variables. The
+# kernel is an ordinary process, and runs at this machine's own speed.
+
+EARLY_MODULES=(overlay)
+HALT=poweroff
+
+begin_command()
+{
+	((${#cables[@]} == 0)) || die "uml has no NICs for --cable; choose another --kernel"
+	terminal=/dev/tty1
+}
+
+share()
+{
+	mkdir -p "$job/initramfs/shares"
+	realpath "$2" > "$job/initramfs/shares/$1"
+}
+
+# The kernel's log goes to descriptor 3. Its memory is a file that it unlinks.
+finish_command()
+{
+	local -a words
+	local keyboard=${interactive:+fd:0}
+
+	read -ra words <<< "$cmdline"
+	command=("$kernel/vmlinuz" "mem=$memory" "initrd=$job/initrd" "uml_dir=$job" "umid=uml"
+		 con=null 'con0=null,fd:3' "con1=${keyboard:-null},fd:1" quiet "${words[@]}")
+	# Or each namespace would get its own view of each RDMA device, of 0.8 MB.
+	command+=(ib_core.netns_mode=0)
+	[[ ! $counted ]] || command+=(time-travel=inf-cpu time-travel-start=0)
+}
