@@ -15,7 +15,7 @@ from .errors import LabError, Mistake, Place, suggest
 T = TypeVar("T")
 
 MERGE_TAG = "tag:yaml.org,2002:merge"
-MAX_VALUES, MAX_DEPTH = 500_000, 40
+MAX_VALUES, MAX_CHARACTERS, MAX_DEPTH = 500_000, 20_000_000, 40
 REFERENCE = re.compile(r"\$(\$?)\{([^}]*)\}")
 
 
@@ -85,16 +85,21 @@ def decode(data: bytes) -> str:
 class _Builder:
     def __init__(self, with_lines: bool) -> None:
         self.with_lines = with_lines
-        self.values = 0
+        self.values = self.characters = 0
 
     def line(self, node: yaml.Node) -> int:
         return int(node.start_mark.line) + 1 if self.with_lines else 0
 
     def build(self, node: yaml.Node, place: Place, depth: int = 0) -> Any:
         self.values += 1
-        if depth > MAX_DEPTH or self.values > MAX_VALUES:
+        self.characters += len(place.key) + len(node.value)
+        if depth > MAX_DEPTH:
+            raise Mistake(place._replace(key=""), f"this is nested more than {MAX_DEPTH} deep; "
+                          "remove any alias that contains itself")
+        if self.values > MAX_VALUES or self.characters > MAX_CHARACTERS:
             raise Mistake(place._replace(key=""),
-                          "this is nested without end; remove the alias that contains itself")
+                          f"with its aliases filled in, this has more than {MAX_VALUES:,} values "
+                          f"or {MAX_CHARACTERS:,} characters; repeat less")
         if isinstance(node, yaml.MappingNode):
             return self.mapping(node, place, depth + 1)
         if isinstance(node, yaml.SequenceNode):
@@ -175,13 +180,19 @@ def transform(value: Any, change: Callable[[Text], Text] = lambda text: text) ->
 
 def substitute(value: Any, params: Mapping[str, str]) -> Any:
     """${NAME} is a parameter, and $${NAME} is the text ${NAME}."""
+    added = 0
+
     def change(text: Text) -> Text:
         def lookup(match: re.Match[str]) -> str:
+            nonlocal added
             if match[1]:
                 return match[0][1:]
             if match[2] not in params:
                 raise Mistake(text.place, f'"{match[2]}" is not under "params" (for the text '
                               f"itself, write ${match[0]}); {suggest(match[2], params)}")
+            if (added := added + len(params[match[2]])) > MAX_CHARACTERS:
+                raise Mistake(text.place, "with its parameters filled in, the file has more than "
+                              f'{MAX_CHARACTERS:,} characters; shorten "{match[2]}"')
             return params[match[2]]
         return Text.at(text.place, REFERENCE.sub(lookup, text))
     return transform(value, change)

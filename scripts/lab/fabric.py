@@ -106,7 +106,7 @@ def _expand(word: str) -> list[str]:
 
 def select(words: Text | list[Text], known: Iterable[str], what: str) -> list[str]:
     """Names, patterns such as h* and ranges such as h1..h8, in the order written."""
-    names, chosen = list(known), {}
+    names, chosen = dict.fromkeys(known), {}
     for text in listed(words):
         for word in [text] if text in names else re.findall(r"[^\s,]+", text):
             for pattern in _expand(word):

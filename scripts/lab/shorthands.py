@@ -5,8 +5,10 @@ from typing import Callable, NamedTuple
 
 from . import units
 from .document import Map
+from .errors import Mistake
 
 COUNT = units.whole(1, 1024)
+MAX_NODES, MAX_LINKS = 1024, 8000
 
 
 class Cable(NamedTuple):
@@ -22,6 +24,14 @@ class Layout(NamedTuple):
 
 def _numbers(spec: Map, key: str) -> range:
     return range(1, spec[key].parsed(COUNT) + 1)
+
+
+def _check_size(spec: Map, leaves: int, each: int) -> None:
+    """Before anything is spelt out."""
+    hosts, links = leaves * each, leaves * (each + len(_numbers(spec, "spines")))
+    if hosts > MAX_NODES or links > MAX_LINKS:
+        raise Mistake(spec.place, f"these are {hosts:,} hosts and {links:,} links, and the lab "
+                      f"takes {MAX_NODES:,} and {MAX_LINKS:,}; use fewer")
 
 
 def _tiers(hosts: list[str], leaves: dict[str, list[str]], spines: list[str]) -> Layout:
@@ -43,6 +53,7 @@ def star(spec: Map) -> Layout:
 
 def leaf_spine(spec: Map) -> Layout:
     each = _numbers(spec, "hosts-per-leaf")
+    _check_size(spec, len(_numbers(spec, "leaves")), len(each))
     leaves = {f"leaf{leaf}": [f"h{(leaf - 1) * len(each) + n}" for n in each]
               for leaf in _numbers(spec, "leaves")}
     return _tiers([host for below in leaves.values() for host in below], leaves, _spines(spec))
@@ -51,6 +62,7 @@ def leaf_spine(spec: Map) -> Layout:
 def rail_optimised(spec: Map) -> Layout:
     """Each GPU's NIC is a host, and GPU N of every server is on rail N."""
     servers, rails = _numbers(spec, "servers"), _numbers(spec, "rails")
+    _check_size(spec, len(rails), len(servers))
     return _tiers([f"s{server}g{rail}" for server in servers for rail in rails],
                   {f"rail{rail}": [f"s{server}g{rail}" for server in servers] for rail in rails},
                   _spines(spec))

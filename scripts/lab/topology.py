@@ -9,13 +9,12 @@ from . import routing, units
 from .document import Map, Text, listed
 from .errors import Mistake, Place, suggest
 from .fabric import Fabric, Link, Node, Port, select
-from .shorthands import SHORTHANDS
+from .shorthands import MAX_LINKS, MAX_NODES, SHORTHANDS
 
 # Names become those of namespaces and devices; a dot is kept for the lab's own.
 NAME = re.compile("[A-Za-z][A-Za-z0-9_-]*")
 NODE_NAME_MAX, PORT_NAME_MAX = 48, 15
 RESERVED_PORTS = {"lo", "all", "default", "gre0", "gretap0", "erspan0"}
-MAX_HOSTS, MAX_LINKS = 1000, 8000
 
 KINDS = {"host": "host", "linux": "host", "switch": "switch", "bridge": "switch"}
 
@@ -76,8 +75,8 @@ class _Reader:
         if not kind:
             raise Mistake(place, 'this node has no kind; add "kind: host" or "kind: switch"')
         alike = sum(other.is_host == (kind == "host") for other in self.fabric.nodes.values())
-        if alike == MAX_HOSTS:
-            raise Mistake(place, f"the lab takes {MAX_HOSTS} nodes of a kind; use fewer")
+        if alike == MAX_NODES:
+            raise Mistake(place, f"the lab takes {MAX_NODES} nodes of a kind; use fewer")
 
         node = self.fabric.nodes[str(name)] = Node(str(name), kind == "host", alike + 1, place)
         kinds = [part for key, part in self.spec.part("kinds").items() if KINDS[key] == kind]

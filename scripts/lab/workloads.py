@@ -15,7 +15,7 @@ KEYS = {"roce": FLOW_KEYS | {"size", "message", "timeout"}, "tcp": FLOW_KEYS, "d
         "command": COMMON_KEYS | {"node", "command", "background"}}
 
 ROCE_DSCP = 26
-MAX_CONNECTIONS = 20000
+CONNECTIONS, MAX_CONNECTIONS = units.whole(1, 128), 20000
 
 
 @dataclass(eq=False)
@@ -63,6 +63,11 @@ def span(spec: Map, start_key: str, run_duration: float) -> tuple[float, float]:
     return start, min(start + duration, run_duration)
 
 
+def _check_count(spec: Map, flows: int) -> None:
+    if (count := flows * spec.read("connections", CONNECTIONS, 1)) > MAX_CONNECTIONS:
+        raise Mistake(spec.place, f"these are {count} connections; keep to {MAX_CONNECTIONS}")
+
+
 def _pairs(spec: Map, fabric: Fabric) -> list[tuple[Node, Node]]:
     pattern = spec.get("pattern", "incast")
 
@@ -79,6 +84,7 @@ def _pairs(spec: Map, fabric: Fabric) -> list[tuple[Node, Node]]:
         targets = sources[1:] + sources[:1]
 
     if pattern in ("incast", "all-to-all"):
+        _check_count(spec, len(sources) * len(targets) - len(set(sources) & set(targets)))
         pairs = [(a, b) for a in sources for b in targets if a is not b]
     elif len(sources) == len(targets):
         pairs = list(zip(sources, targets))
@@ -103,7 +109,7 @@ def _close_ring(spec: Map, flows: list[Flow]) -> None:
 def _flows(name: str, spec: Map, fabric: Fabric, duration: float) -> list[Flow]:
     kind = str(spec["type"])
     dscp = spec.read("dscp", units.whole(0, 63), ROCE_DSCP if kind == "roce" else 0)
-    connections = spec.read("connections", units.whole(1, 128), 1)
+    connections = spec.read("connections", CONNECTIONS, 1)
     size = spec.read("size", units.positive(units.size), 0) or None
     message = spec.read("message", units.positive(units.size), 65536)
     if message > 2**24:
@@ -115,9 +121,7 @@ def _flows(name: str, spec: Map, fabric: Fabric, duration: float) -> list[Flow]:
                   timeout) for source, target in _pairs(spec, fabric)]
     if spec.get("pattern") == "all-reduce":
         _close_ring(spec, flows)
-    if len(flows) * connections > MAX_CONNECTIONS:
-        raise Mistake(spec.place, f"these are {len(flows) * connections} connections; "
-                      f"keep to {MAX_CONNECTIONS}")
+    _check_count(spec, len(flows))
     for flow in flows:
         if flow.size and flow.size // flow.steps < connections:
             raise Mistake(spec["size"].place, f"that leaves some of the {connections} connections "
