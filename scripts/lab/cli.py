@@ -2,6 +2,7 @@
 """The command line."""
 
 import argparse
+import os
 import sys
 from typing import TYPE_CHECKING, Any
 
@@ -10,8 +11,8 @@ from .agent import lifecycle, system
 from .errors import LabError, Place, printable
 
 if TYPE_CHECKING:
-    from .launch import Target
     from .scenario import Setting
+    from .target import Target
 
 STATUS = {"pass": 0, "fail": 1, "error": 2, "invalid": 3}
 
@@ -55,11 +56,15 @@ def _path(args: argparse.Namespace) -> str:
 
 
 def _target(args: argparse.Namespace) -> "Target":
-    from .launch import Target
+    from .target import Target
 
-    if args.kernel and not args.vm:
-        raise LabError("--kernel is the guest's; add --vm")
-    return Target(args.vm, args.kernel or "6.12")
+    return Target(args.vm or bool(args.kernel) or os.geteuid() != 0, args.kernel or "")
+
+
+def _jobs(text: str) -> int:
+    if not text.isascii() or not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f'"{text}" is no number of guests; write 1 or more')
+    return int(text)
 
 
 def _list(args: argparse.Namespace) -> None:
@@ -72,13 +77,14 @@ def _list(args: argparse.Namespace) -> None:
 def _check(args: argparse.Namespace) -> None:
     from . import experiment
 
-    print(experiment.describe(experiment.prepare(_path(args), _settings(args), args.vm)))
+    print(experiment.describe(experiment.prepare(_path(args), _settings(args), _target(args))))
 
 
 def _run(args: argparse.Namespace) -> int:
     from . import experiment
 
-    return STATUS[experiment.run(_path(args), _settings(args), _target(args), args.out)]
+    return STATUS[experiment.run(_path(args), _settings(args), _target(args), args.out,
+                                 args.jobs)]
 
 
 def _sweep(args: argparse.Namespace) -> int:
@@ -86,7 +92,7 @@ def _sweep(args: argparse.Namespace) -> int:
 
     key, values = args.values
     return STATUS[experiment.sweep(_path(args), _settings(args), key, split_values(values),
-                                   _target(args), args.out)]
+                                   _target(args), args.out, args.jobs)]
 
 
 def _exec(args: argparse.Namespace) -> None:
@@ -123,9 +129,11 @@ def _parser() -> argparse.ArgumentParser:
         sub.add_argument("--set", metavar="KEY=VALUE", type=_assignment, action="append",
                          default=[], help="a parameter, or a path such as topology.cable")
     for sub in check, run, sweep:
-        sub.add_argument("--vm", action="store_true", help="in a guest, which needs no root")
+        sub.add_argument("--vm", action="store_true", help="in a guest, as always without root")
+        sub.add_argument("--kernel", metavar="K", help="in QEMU: 6.12, 6.1, 7.x or a directory")
     for sub in run, sweep:
-        sub.add_argument("--kernel", metavar="K", help="the guest's: 6.12, 6.1 or a directory")
+        sub.add_argument("--jobs", metavar="N", type=_jobs, default=len(os.sched_getaffinity(0)),
+                         help="guests at a time; default: the CPUs")
         sub.add_argument("--pcap", metavar="NODE:PORT", action="append", help="capture there")
         sub.add_argument("--out", metavar="DIR", help="default: lab-results/SCENARIO")
     sweep.add_argument("values", metavar="KEY=V1,V2,...", type=_assignment)

@@ -1,24 +1,27 @@
 # SPDX-License-Identifier: GPL-2.0
 """The commands "run" and "sweep": plan everything, measure, judge, and write it down."""
 
+import contextlib
+import hashlib
 import importlib.util
 import json
 import os
 import re
 import shutil
-import tempfile
+import sys
 from dataclasses import dataclass
-from typing import Iterator, Sequence
+from typing import Generator, Sequence
 
-from . import launch, planner, scaling, scenario, units
-from .agent import state
+from . import launch, planner, scenario, tools, units
 from .analysis import expect, result
 from .analysis.observation import Observation
 from .analysis.result import Json
 from .errors import LabError, Mistake, printable
 from .output import summary
+from .target import Target
 
 VERDICTS = ["pass", "fail", "invalid"]      # from best to worst
+Endings = Generator[tuple[str, Json], None, None]
 
 
 @dataclass
@@ -26,16 +29,26 @@ class Experiment:
     scenario: scenario.Scenario
     expectations: list[expect.Expectation]
     runs: list[planner.Planned]
+    target: Target
+
+    def fingerprint(self) -> str:
+        """Of all that its result depends on."""
+        asked = self.scenario
+        return hashlib.sha256(repr([
+            asked.name, asked.description, asked.params, asked.expect, self.target,
+            [(each.run.name, each.run.title, each.run.warmup, each.plan) for each in self.runs],
+        ]).encode()).hexdigest()
 
 
-def prepare(path: str, settings: Sequence[scenario.Setting], counted: bool) -> Experiment:
+def prepare(path: str, settings: Sequence[scenario.Setting], target: Target) -> Experiment:
     """This finds every mistake, and makes nothing."""
     loaded = scenario.load(path, settings)
     expectations = expect.read(loaded)
-    launch.build_tools()
-    scale = loaded.scale or scaling.automatic(loaded, counted)
+    tools.build_tools()
+    target = target.suited(loaded)
+    scale = target.scale(loaded)
     return Experiment(loaded, expectations, [planner.prepare(run, scale, loaded.directory)
-                                             for run in loaded.runs.values()])
+                                             for run in loaded.runs.values()], target)
 
 
 def describe(experiment: Experiment) -> str:
@@ -84,6 +97,9 @@ def _conclude(experiment: Experiment, seen: dict[str, Observation], directory: s
     for run in seen.values():
         for file in run.planned.plan.captures.values():
             shutil.move(f"{run.directory}/{file}", f"{directory}/{file}")
+        if result.is_large(run.planned.plan):
+            with open(f"{directory}/{run.run.name}.applied.txt", "w") as commands:
+                commands.writelines(f"{line}\n" for line in result.applied(run.planned.plan))
         for number in range(1, len(run.run.commands) + 1):
             if os.path.exists(log := f"{run.directory}/{planner.command_log(number)}.log"):
                 shutil.move(log, f"{directory}/{run.run.name}.{os.path.basename(log)}")
@@ -91,23 +107,27 @@ def _conclude(experiment: Experiment, seen: dict[str, Observation], directory: s
     return judged
 
 
-def _carry_out(experiments: dict[str, Experiment], target: launch.Target) -> Iterator[Json]:
-    """All in one guest. Each key is the directory for that experiment's results."""
-    for experiment in experiments.values():
+def _carry_out(experiments: dict[str, Experiment], jobs: int) -> Endings:
+    """Each key is the directory for that experiment's results, which are written as it ends."""
+    for directory, experiment in experiments.items():
         _check_runnable(experiment)
-    for directory in experiments:
         _check_writable(directory)
-    if not target.vm:
-        state.need_root("or --vm")
-    runs = [planned for experiment in experiments.values() for planned in experiment.runs]
-    with tempfile.TemporaryDirectory(prefix="lossless-lab.") as work:
-        launch.carry_out([planned.plan for planned in runs],
-                         [printable(planned.run.title) for planned in runs], target, work)
-        numbers = iter(range(len(runs)))
-        for directory, experiment in experiments.items():
-            yield _conclude(experiment, {
-                planned.run.name: Observation(planned, f"{work}/{next(numbers)}")
-                for planned in experiment.runs}, directory)
+    runs = [(directory, planned) for directory, experiment in experiments.items()
+            for planned in experiment.runs]
+    orders = [launch.Order(printable(planned.run.title), planned.plan,
+                           experiments[directory].target) for directory, planned in runs]
+    ended: dict[str, dict[str, str]] = {directory: {} for directory in experiments}
+
+    with launch.workspace() as work, \
+            contextlib.closing(launch.carry_out(orders, jobs, work)) as endings:
+        for number, seen in endings:
+            directory, planned = runs[number]
+            experiment, so_far = experiments[directory], ended[directory]
+            so_far[planned.run.name] = seen
+            if len(so_far) == len(experiment.runs):
+                yield directory, _conclude(experiment, {
+                    each.run.name: Observation(each, so_far[each.run.name])
+                    for each in experiment.runs}, directory)
 
 
 def _check_writable(directory: str) -> None:
@@ -126,10 +146,10 @@ def _default_directory(path: str) -> str:
     return f"lab-results/{_file_name(os.path.splitext(os.path.basename(path))[0])}"
 
 
-def run(path: str, settings: Sequence[scenario.Setting], target: launch.Target,
-        directory: str | None) -> str:
+def run(path: str, settings: Sequence[scenario.Setting], target: Target,
+        directory: str | None, jobs: int) -> str:
     directory = directory or _default_directory(path)
-    judged, = _carry_out({directory: prepare(path, settings, target.counted)}, target)
+    (_, judged), = _carry_out({directory: prepare(path, settings, target)}, jobs)
     print(summary.of_result(judged))
     captures = sum(len(each["captures"]) for each in judged["runs"].values())
     print(f"\nSee {directory}/report.html; beside it: result.json" +
@@ -144,19 +164,51 @@ def _point(value: str, directory: str, judged: Json) -> Json:
                      for name, each in judged["runs"].items()}}
 
 
+def _carry_on(experiments: dict[str, Experiment], record: str, jobs: int) -> list[Json]:
+    """Until all have ended, @record lists those that have, and the same command skips them."""
+    ended = set[str]()
+    with contextlib.suppress(FileNotFoundError), open(record) as file:
+        ended = set(file.read().split())
+    marks = {directory: f"{os.path.basename(directory)}:{experiment.fingerprint()}"
+             for directory, experiment in experiments.items()}
+
+    results: dict[str, Json] = {}
+    for directory in experiments:
+        if marks[directory] in ended:
+            with contextlib.suppress(FileNotFoundError), open(f"{directory}/result.json") as file:
+                results[directory] = json.load(file)
+    if results:
+        print(f"Going on after {len(results)} of {len(experiments)} values", file=sys.stderr)
+
+    def note_ended() -> None:
+        with open(record, "w") as file:
+            file.writelines(f"{marks[directory]}\n" for directory in results)
+
+    # Another command's results are about to be overwritten.
+    if ended:
+        note_ended()
+    if rest := {key: each for key, each in experiments.items() if key not in results}:
+        with contextlib.closing(_carry_out(rest, jobs)) as endings:
+            for directory, results[directory] in endings:
+                note_ended()
+    return [results[directory] for directory in experiments]
+
+
 def sweep(path: str, settings: Sequence[scenario.Setting], key: str, values: Sequence[str],
-          target: launch.Target, directory: str | None) -> str:
+          target: Target, directory: str | None, jobs: int) -> str:
     directory = directory or _default_directory(path) + "-sweep"
     names = [f"{number}-{_file_name(value)}" for number, value in enumerate(values, 1)]
-    results = list(_carry_out({
+    record = f"{directory}/.ended"
+    results = _carry_on({
         f"{directory}/{name}": prepare(path, [*settings, scenario.setting(key, value, "sweep")],
-                                       target.counted)
-        for name, value in zip(names, values)}, target))
+                                       target)
+        for name, value in zip(names, values)}, record, jobs)
 
     swept = {"version": result.VERSION, "name": results[0]["name"], "key": key,
              "verdict": max((each["verdict"] for each in results), key=VERDICTS.index),
              "points": list(map(_point, values, names, results))}
     _write(directory, swept)
+    os.remove(record)
     print(summary.of_sweep(swept))
     print(f"\nSee {directory}/report.html; beside it: result.json, and a directory for each value")
     return str(swept["verdict"])

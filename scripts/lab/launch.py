@@ -1,117 +1,173 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Get the tools ready, and have the agent carry out plans, here or in a guest."""
+"""Have agents carry out plans, here or in guests."""
 
+import contextlib
 import os
 import pickle
+import selectors
 import shutil
 import signal
 import subprocess
 import sys
-from typing import IO, NamedTuple, Sequence
+import tempfile
+from typing import Generator, Iterator, NamedTuple, Sequence
 
 import tqdm
 
-from . import paths, plan
-from .agent import lifecycle
+from . import paths, plan, tools
+from .agent import counters
 from .errors import LabError
+from .target import ENGINE, Target
 
 GUEST_OUT = "/run/vm/out"
 
 # Where a run's progress bar stands when each stage begins, and how far the stage moves it.
 STAGES = {"building": (0, 0.1), "starting": (0.1, 0), "running": (0.1, 0.85), "removing": (0.95, 0)}
 
-
-class Target(NamedTuple):
-    vm: bool
-    kernel: str
-
-    @property
-    def counted(self) -> bool:
-        """The lab itself may have been started in a guest."""
-        return self.vm or bool(os.environ.get("LOSSLESS_COUNTED_TIME"))
+# A guest's memory is a limit: it takes from this machine only what it uses.
+GUEST_MIB, MIB_PER_PORT = 2048, 1
 
 
-def _call(*argv: str) -> None:
-    if subprocess.call(argv, stdout=sys.stderr, env={**os.environ, "MAKEFLAGS": ""}):
-        raise LabError("cannot go on without that")
+class Order(NamedTuple):
+    title: str
+    run: plan.Run
+    target: Target
 
 
-def _make(directory: str, *targets: str) -> None:
-    make = ["make", "-s", "--no-print-directory", "-C", directory, *targets]
-    if not shutil.which("make") or subprocess.call([*make, "-q"], stderr=subprocess.DEVNULL):
-        _call(f"{paths.SCRIPTS}/need", "build", "lab")
-        _call(*make, f"-j{os.cpu_count()}")
+class Workspace(NamedTuple):
+    """A temporary folder, which goes once all that hold @keeper have ended, however they do."""
+
+    directory: str
+    keeper: int
 
 
-def build_tools() -> None:
-    """What it takes to check a scenario."""
-    if not paths.INSTALLED:
-        _make(paths.PLUGINS)
-        _make(f"{paths.PACKAGE}/native")
+@contextlib.contextmanager
+def workspace() -> Iterator[Workspace]:
+    directory = tempfile.mkdtemp(prefix="lossless-lab.")
+    with subprocess.Popen([f"{paths.SCRIPTS}/vm/sweep-up", directory], stdin=subprocess.PIPE,
+                          start_new_session=True) as sweeper:
+        assert sweeper.stdin
+        yield Workspace(directory, sweeper.stdin.fileno())
 
 
-def build_module() -> None:
-    if not lifecycle.module_is_loaded() and "LOSSLESS_MODULE" not in os.environ and \
-            subprocess.call(["modinfo", lifecycle.MODULE], stdout=subprocess.DEVNULL,
-                            stderr=subprocess.DEVNULL):
-        if paths.INSTALLED:
-            raise LabError(f"{lifecycle.MODULE} is not installed for Linux {os.uname().release}; "
-                           "install that kernel's headers and lossless-dkms, or run "
-                           '"make install-module" again, or use --vm')
-        print(f"Building the module for the running kernel, {os.uname().release}", file=sys.stderr)
-        _make(paths.TOP, "module")
+def _memory_mib(runs: Sequence[plan.Run]) -> int:
+    return GUEST_MIB + MIB_PER_PORT * max(len(run.network.ports) for run in runs)
 
 
 def _command(runs: Sequence[plan.Run], target: Target, directory: str) -> list[str]:
     agent = ["env", f"PYTHONPATH={paths.SCRIPTS}", sys.executable, "-S", "-P", "-m", "lab.agent"]
     if not target.vm:
-        build_module()
         return [*agent, directory]
 
-    _call(f"{paths.SCRIPTS}/need", "build", "vm", "lab")
     programs = {shutil.which(job.argv[0]) for run in runs for job in run.jobs}
     programs |= {f"{paths.PROGRAMS}/lab-record", f"{paths.PROGRAMS}/lab-roce"}
     return [f"{paths.SCRIPTS}/vm/run", "--counted", "--kernel", target.kernel, "--out", directory,
-            *(word for path in filter(None, programs) for word in ("--in-ram", path)),
+            "--memory", f"{_memory_mib(runs)}M",
+            *(word for path in sorted(filter(None, programs)) for word in ("--in-ram", path)),
             "--", *agent, GUEST_OUT]
 
 
-def _follow(output: IO[str], titles: Sequence[str]) -> None:
+class _Agent:
+    """In a session of its own, so that Ctrl-C reaches only the lab. It ends when the lab does."""
+
+    def __init__(self, orders: dict[int, Order], work: Workspace) -> None:
+        runs = {number: order.run for number, order in orders.items()}
+        target, self.rest = orders[min(orders)].target, b""
+        self.directory = f"{work.directory}/{min(orders)}"
+        os.mkdir(self.directory)
+        with open(f"{self.directory}/plans", "wb") as file:
+            pickle.dump(plan.Batch(runs, throwaway=target.vm), file)
+        self.process = subprocess.Popen(
+            ["setpriv", "--pdeathsig", "TERM",
+             *_command(list(runs.values()), target, self.directory)],
+            bufsize=0, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, pass_fds=[work.keeper],
+            start_new_session=True)
+        assert self.process.stdout
+        self.output = self.process.stdout
+
+    def lines(self) -> list[str] | None:
+        """Those that it has completed, or None at its end."""
+        if not (data := self.output.read(65536)):
+            return None
+        *lines, self.rest = (self.rest + data).split(b"\n")
+        return [line.decode(errors="replace").rstrip() for line in lines]
+
+    def check_ending(self) -> None:
+        self.process.communicate()
+        if os.path.exists(f"{self.directory}/error"):
+            with open(f"{self.directory}/error") as error:
+                raise LabError(error.read())
+        if self.process.returncode:
+            raise LabError("the run did not finish; the lines above say why")
+
+    def stop(self) -> None:
+        if self.process.poll() is None:
+            os.killpg(self.process.pid, signal.SIGTERM)
+            self.process.communicate()
+
+
+class _Progress:
     """A bar on a terminal, and elsewhere a line for each run."""
-    announced = -1
-    with tqdm.tqdm(total=len(titles), desc="starting", leave=False,
-                   disable=not sys.stderr.isatty(),
-                   bar_format="{percentage:3.0f}% |{bar:24}| {elapsed} {desc}") as bar:
-        for line in output:
-            words = line.split()
-            if words[:1] != ["progress"]:
-                bar.write(line.rstrip(), file=sys.stderr)
-                continue
-            number, (begin, length) = int(words[1]), STAGES[words[2]]
-            if bar.disable and number > announced:
-                print(f"Run {number + 1} of {len(titles)}: {titles[number]}", file=sys.stderr)
-                announced = number
-            bar.n = number + begin + length * min(max(float(words[3]), 0), 1)
-            bar.set_description_str(f"{titles[number]}: {words[2]}")
+
+    def __init__(self, titles: Sequence[str]) -> None:
+        self.titles = titles
+        self.shares: dict[int, float] = {}
+        self.bar = tqdm.tqdm(total=len(titles), desc="starting", leave=False,
+                             disable=not sys.stderr.isatty(),
+                             bar_format="{percentage:3.0f}% |{bar:24}| {elapsed} {desc}")
+
+    def show(self, number: int, stage: str, share: float) -> None:
+        begin, length = STAGES[stage]
+        if self.bar.disable and number not in self.shares:
+            print(f"Run {number + 1} of {len(self.titles)}: {self.titles[number]}", file=sys.stderr)
+        self.shares[number] = begin + length * min(max(share, 0), 1)
+        self.bar.n = sum(self.shares.values())
+        self.bar.set_description_str(f"{self.titles[number]}: {stage}")
 
 
-def carry_out(runs: Sequence[plan.Run], titles: Sequence[str], target: Target,
-              directory: str) -> None:
-    """What run N saw is then in @directory/N."""
-    with open(f"{directory}/plans", "wb") as file:
-        pickle.dump(runs, file)
-    with subprocess.Popen(_command(runs, target, directory), stdin=subprocess.DEVNULL,
-                          stdout=subprocess.PIPE, text=True, errors="replace",
-                          start_new_session=True) as agent:
-        assert agent.stdout
-        try:
-            _follow(agent.stdout, titles)
-        except BaseException:
-            os.killpg(agent.pid, signal.SIGTERM)
-            agent.communicate()
-            raise
-    if os.path.exists(f"{directory}/error"):
-        with open(f"{directory}/error") as error:
-            raise LabError(error.read())
-    if agent.returncode:
-        raise LabError("the run did not finish; the lines above say why")
+def _batches(orders: Sequence[Order]) -> list[dict[int, Order]]:
+    """The engine boots quickly enough for each run to have its own; other targets take them all."""
+    batches: dict[object, dict[int, Order]] = {}
+    for number, order in enumerate(orders):
+        key = number if order.target.kernel == ENGINE else order.target
+        batches.setdefault(key, {})[number] = order
+    return list(batches.values())
+
+
+def _at_once(orders: Sequence[Order], jobs: int) -> int:
+    """Beyond its first gigabytes, which are mostly unused, a guest's memory has to be there."""
+    each = _memory_mib([order.run for order in orders]) - GUEST_MIB * 3 // 4
+    return max(min(jobs, (counters.memory_available() >> 20) // each), 1)
+
+
+def carry_out(orders: Sequence[Order], jobs: int,
+              work: Workspace) -> Generator[tuple[int, str], None, None]:
+    """As each run ends: its number, and the directory with what it saw. Close this after use."""
+    for target in {order.target for order in orders}:
+        if target.vm:
+            tools.prepare_guest(target.kernel)
+        else:
+            tools.build_module()
+    waiting, at_once = _batches(orders), _at_once(orders, jobs)
+
+    with contextlib.ExitStack() as stack:
+        running = stack.enter_context(selectors.DefaultSelector())
+        progress = _Progress([order.title for order in orders])
+        stack.callback(progress.bar.close)
+        while waiting or running.get_map():
+            while waiting and len(running.get_map()) < at_once:
+                agent = _Agent(waiting.pop(0), work)
+                stack.callback(agent.stop)
+                running.register(agent.output, selectors.EVENT_READ, agent)
+            for key, _ in running.select():
+                if (lines := key.data.lines()) is None:
+                    running.unregister(key.fileobj)
+                    key.data.check_ending()
+                for line in lines or []:
+                    match line.split():
+                        case ["progress", number, stage, share]:
+                            progress.show(int(number), stage, float(share))
+                        case ["done", number]:
+                            yield int(number), f"{key.data.directory}/{number}"
+                        case _:
+                            progress.bar.write(line, file=sys.stderr)

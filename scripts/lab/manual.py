@@ -15,19 +15,19 @@ if TYPE_CHECKING:
 
 
 def up(path: str, settings: Sequence["Setting"], machine: str) -> None:
-    from . import launch, network, planner, scaling, scenario
+    from . import network, planner, scaling, scenario, tools
     from .output.text import aligned
 
     loaded = scenario.load(path, settings)
     fabric = loaded.runs[scenario.MAIN].fabric
     if machine and machine not in fabric.machines:
         raise LabError(f'"{machine}" is not under "machines"; {suggest(machine, fabric.machines)}')
-    launch.build_tools()
+    tools.build_tools()
     # Never that of counted time, so that all the machines of a fabric agree.
     scale = loaded.scale or scaling.automatic(loaded, counted=False)
     options = planner.port_options(loaded.runs[scenario.MAIN], scale, loaded.directory)
     with state.locked():
-        launch.build_module()
+        tools.build_module()
         lab = lifecycle.up(network.build(fabric, options, scale, fabric.nodes.values(), machine),
                            lambda _: None)
 

@@ -12,7 +12,9 @@ an address for RoCE. The host's own namespace, for TCP and commands, hangs on th
 port by a macvlan and has a second address.
 """
 
+import itertools
 from collections import defaultdict
+from ipaddress import IPv4Address, summarize_address_range
 from typing import Collection, Mapping
 
 from . import plan
@@ -26,6 +28,7 @@ IFNAME_MAX = 15
 # RFC 2544 sets these aside for benchmarks.
 PREFIX, IP_NET, ROCE_NET = "198.18.0.0/15", "198.18", "198.19"
 GATEWAY = f"{IP_NET}.255.254"
+HOSTS_PER_BLOCK = 250
 FIRST_POOL = 47910
 
 TUNNEL_HEADERS = 100
@@ -39,7 +42,7 @@ NAMESPACES, QUIET, DEVICES, SYSCTLS, LINKS, ROUTES, QDISCS, RDMA = range(8)
 
 
 def address(host: Node, net: str) -> str:
-    return f"{net}.{host.number // 250}.{host.number % 250}"
+    return f"{net}.{host.number // HOSTS_PER_BLOCK}.{host.number % HOSTS_PER_BLOCK}"
 
 
 def netns(node: Node) -> str:
@@ -69,6 +72,16 @@ def _wire_dev(port: Port, letter: str = "w") -> str:
 
 def _where(port: Port) -> tuple[str, str]:
     return (FIRST, host_dev(port.node)) if port.node.is_host else (netns(port.node), port.name)
+
+
+def _routes(hosts: list[Node], net: str, ports: list[Port]) -> list[str]:
+    first, last = (address(hosts[end], net) for end in (0, -1))
+    if ports[0].peer.node is hosts[0]:
+        return [f"route add {first} dev {ports[0].name}",
+                f"neigh add {first} lladdr {_host_mac(hosts[0], net)} dev {ports[0].name}"]
+    hops = "".join(f" nexthop via {GATEWAY} dev {port.name} onlink" for port in ports)
+    return [f"route add {str(prefix).removesuffix('/32')}{hops}"
+            for prefix in summarize_address_range(IPv4Address(first), IPv4Address(last))]
 
 
 class _Builder:
@@ -219,17 +232,12 @@ class _Builder:
         self.add(ROUTES, where, "ip", "route add blackhole default", *(
             f"neigh add {GATEWAY} lladdr {_port_mac(port.peer)} dev {port.name}"
             for port in switch.ports.values() if not port.peer.node.is_host))
-        for host in self.fabric.hosts.values():
-            ports = self.fabric.routes[switch, host]
+        # Hosts that follow each other in address, and go the same way, share their routes.
+        for (ports, _), group in itertools.groupby(self.fabric.hosts.values(), lambda host: (
+                self.fabric.routes[switch, host], host.number // HOSTS_PER_BLOCK)):
+            hosts = list(group)
             for net in IP_NET, ROCE_NET:
-                target = address(host, net)
-                if ports[0].peer.node is host:
-                    self.add(ROUTES, where, "ip", f"route add {target} dev {ports[0].name}",
-                             f"neigh add {target} lladdr {_host_mac(host, net)} "
-                             f"dev {ports[0].name}")
-                else:
-                    self.add(ROUTES, where, "ip", f"route add {target}" + "".join(
-                        f" nexthop via {GATEWAY} dev {port.name} onlink" for port in ports))
+                self.add(ROUTES, where, "ip", *_routes(hosts, net, ports))
 
     def add_node(self, node: Node, options: Mapping[Port, Options]) -> None:
         for port in node.ports.values():
@@ -270,7 +278,8 @@ class _Builder:
                       if port.peer.node in self.nodes},
             hosts_file="127.0.0.1 localhost\n" + "".join(
                 f"{address(host, IP_NET)} {name}\n{address(host, ROCE_NET)} {name}.roce\n"
-                for name, host in self.fabric.hosts.items()))
+                for name, host in self.fabric.hosts.items()),
+            seed=self.fabric.seed + 1)
 
 
 def build(fabric: Fabric, options: Mapping[Port, Options], scale: int,

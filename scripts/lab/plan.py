@@ -48,6 +48,7 @@ class Network(NamedTuple):
     ports: dict[str, Port]
     far_ends: dict[str, str]    # the wire_dev of each port's peer, if that is on this machine
     hosts_file: str
+    seed: int               # of the marks; never 0
 
 
 class Job(NamedTuple):
@@ -89,3 +90,10 @@ class Run(NamedTuple):
     faults: list[Fault]
     captures: dict[str, str]    # a file's name for each port
     capture_frames: int
+
+
+class Batch(NamedTuple):
+    """For one agent."""
+
+    runs: dict[int, Run]
+    throwaway: bool         # the machine goes when the agent ends

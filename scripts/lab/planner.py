@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Sequence
 
 from . import network, plan, qdisc
-from .errors import some
+from .errors import Mistake, some
 from .fabric import CABLE_US_PER_METRE, Node, Port
 from .faults import QUANTA_MAX, QUANTUM_BYTES
 from .scenario import Run
@@ -17,6 +17,7 @@ from .workloads import Flow
 ROCE_WINDOW, ROCE_PAYLOAD_MAX = 128, 4096
 ECT0 = 2
 FIRST_TCP_PORT = 6000
+MACHINE_PORTS = 4096        # the qdisc's limit
 
 SAMPLES, PORT_SAMPLES = 250, 15000
 
@@ -117,6 +118,9 @@ def command_log(number: int) -> str:
 
 
 def prepare(run: Run, scale: int, directory: str) -> Planned:
+    if len(links := run.fabric.links) > MACHINE_PORTS // 2:
+        raise Mistake(links[-1].place, f"these are {2 * len(links):,} ports, and one machine "
+                      f"takes {MACHINE_PORTS:,}; use fewer links")
     options = port_options(run, scale, directory)
     streams, stream_numbers = _streams(run, scale)
 

@@ -1,13 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0
 """Every switch's way to every host: the shortest paths, unless the file says otherwise."""
 
+import functools
 from typing import Mapping
 
 import networkx
 
 from .document import Map
 from .errors import Mistake
-from .fabric import Fabric, Node, select
+from .fabric import Fabric, Node, Port, select
 
 
 def _check_shape(fabric: Fabric) -> networkx.Graph:
@@ -43,11 +44,19 @@ def _check_arrival(fabric: Fabric, host: Node, spec: Map) -> None:
 
 def route(fabric: Fabric, static: Mapping[Node, Map | None]) -> None:
     graph = _check_shape(fabric)
+    switches = fabric.switches
+
+    @functools.cache
+    def ways_to(goal: Node) -> dict[Node, list[Port]]:
+        distance = networkx.single_source_shortest_path_length(graph, goal)
+        return {switch: [port for port in switch.ports.values()
+                         if distance[port.peer.node] < distance[switch]] for switch in switches}
+
+    # The hosts of one switch are all reached the same way.
     for host in fabric.hosts.values():
-        distance = networkx.single_source_shortest_path_length(graph, host)
-        for switch in fabric.switches:
-            fabric.routes[switch, host] = [port for port in switch.ports.values()
-                                           if distance[port.peer.node] < distance[switch]]
+        last = host.port.peer
+        for switch, ways in ways_to(last.node).items():
+            fabric.routes[switch, host] = [last] if switch is last.node else ways
 
     changed = {}
     for node, spec in static.items():

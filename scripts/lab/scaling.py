@@ -12,6 +12,9 @@ from .scenario import Run, Scenario
 # counted time there is more to spare, since waiting costs nothing.
 FRAME_RATE, COUNTED_FRAME_RATE = 20000, 3000
 
+# The engine's CPU takes no time, so a scale need only hide its clock's steps of 256 ns.
+ENGINE_MOST = 1000
+
 
 def ladder() -> Iterator[int]:
     return (step * 10**power for power in itertools.count() for step in (1, 2, 5))

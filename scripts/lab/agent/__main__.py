@@ -3,12 +3,14 @@
 usage: python3 -m lab.agent DIRECTORY
 
 Carry out the runs in DIRECTORY/plans, and leave what each saw in a directory
-of its number. Standard output gets lines of "progress NUMBER STAGE SHARE".
+of its number. Standard output gets lines of "progress NUMBER STAGE SHARE", and
+"done NUMBER" once that directory is complete.
 """
 
 import json
 import os
 import pickle
+import resource
 import shutil
 import sys
 import time
@@ -20,7 +22,7 @@ from .measure import Measurement
 from .processes import Crew
 
 
-def carry_out(number: int, run: plan.Run, target: str) -> None:
+def carry_out(number: int, run: plan.Run, target: str, tidy: bool) -> None:
     def progress(stage: str, share: float) -> None:
         print("progress", number, stage, f"{share:.3f}", flush=True)
 
@@ -41,22 +43,26 @@ def carry_out(number: int, run: plan.Run, target: str) -> None:
         os.mkdir(target)
         for name in os.listdir(crew.directory):
             shutil.copyfile(f"{crew.directory}/{name}", f"{target}/{name}")
+        print("done", number, flush=True)
     finally:
-        with system.uninterrupted():
-            lifecycle.empty_queues(lab)
-            crew.dismiss()
-            lifecycle.down(lab)
+        if tidy:
+            with system.uninterrupted():
+                lifecycle.empty_queues(lab)
+                crew.dismiss()
+                lifecycle.down(lab)
 
 
 def main(directory: str) -> None:
     system.end_on_signals()
     lifecycle.use_checkout()
     with open(f"{directory}/plans", "rb") as file:
-        runs = pickle.load(file)
+        batch: plan.Batch = pickle.load(file)
+    resource.setrlimit(resource.RLIMIT_NOFILE, 2 * (resource.getrlimit(resource.RLIMIT_NOFILE)[1],))
     try:
         with state.locked():
-            for number, run in enumerate(runs):
-                carry_out(number, run, f"{directory}/{number}")
+            for number, run in batch.runs.items():
+                carry_out(number, run, f"{directory}/{number}",
+                          tidy=not batch.throwaway or number != max(batch.runs))
     except (LabError, OSError) as error:
         system.write(f"{directory}/error", str(error))
         sys.exit(1)

@@ -9,7 +9,7 @@ import shutil
 import signal
 import subprocess
 import sys
-from typing import Callable
+from typing import Callable, Iterator
 
 from .. import paths, plan
 from ..errors import LabError
@@ -50,6 +50,9 @@ def _check_free(network: plan.Network, new: State) -> None:
 
 
 def _check_memory(new: State) -> None:
+    mode = "/sys/module/ib_core/parameters/netns_mode"
+    if os.path.exists(mode) and system.read(mode).strip() == "N":
+        return
     needed = len(new.rdma_devices) * (len(new.namespaces) + 1) * RDMA_VIEW_BYTES
     if needed > (available := counters.memory_available()):
         raise LabError(f"{len(new.rdma_devices)} RDMA devices in {len(new.namespaces)} namespaces "
@@ -63,6 +66,27 @@ def _load_modules(network: plan.Network, new: State) -> None:
     if new.loads_module:
         path = os.environ.get("LOSSLESS_MODULE", paths.MODULE)
         system.run(["insmod", path] if os.path.exists(path) else ["modprobe", MODULE])
+
+
+@contextlib.contextmanager
+def _seeded(seed: int) -> Iterator[None]:
+    """For the ports that are made within."""
+    path = f"/sys/module/{MODULE}/parameters/seed"
+    before = system.read(path)
+    system.write(path, str(seed))
+    try:
+        yield
+    finally:
+        system.write(path, before)
+
+
+def _take_steps(steps: list[plan.Step], progress: Callable[[float], None]) -> None:
+    for number, step in enumerate(steps):
+        progress(number / len(steps))
+        if step.program == "sysctl":
+            _set_sysctls(step)
+        else:
+            system.run([step.program, "-b", "-"], step.netns, step.lines)
 
 
 def _set_sysctls(step: plan.Step) -> None:
@@ -112,12 +136,8 @@ def up(network: plan.Network, progress: Callable[[float], None]) -> State:
         state.save(new)
         system.write(state.HOSTS_FILE, network.hosts_file)
         _load_modules(network, new)
-        for number, step in enumerate(network.steps):
-            progress(number / len(network.steps))
-            if step.program == "sysctl":
-                _set_sysctls(step)
-            else:
-                system.run([step.program, "-b", "-"], step.netns, step.lines)
+        with _seeded(network.seed):
+            _take_steps(network.steps, progress)
         _keep_in_order(network)
         _await_readiness(new)
     except BaseException:

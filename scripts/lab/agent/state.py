@@ -34,10 +34,9 @@ class State(NamedTuple):
         return [node.rdma_dev for node in self.nodes.values() if node.rdma_dev]
 
 
-def need_root(otherwise: str = "") -> None:
+def need_root() -> None:
     if os.geteuid():
-        raise LabError("this makes and enters network namespaces, so it needs root; "
-                       f"use sudo {otherwise}".strip())
+        raise LabError("this makes and enters network namespaces, so it needs root; use sudo")
 
 
 @contextlib.contextmanager

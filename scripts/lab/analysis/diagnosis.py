@@ -15,6 +15,7 @@ from .metrics import Scope
 from .observation import Observation
 
 NOTABLY_PAUSED, NOTABLE_IMBALANCE = 0.05, 1.25
+LISTED_SHARES = 2
 
 # A queue passes pauses on if it was itself paused for this share of the time that they lasted.
 HELD_BACK = 0.2
@@ -85,8 +86,9 @@ def deadlock(seen: Observation) -> list[Port]:
     """A circle of ports that were left paused, each until the next one sends."""
     blocked = [port for port in seen.ports if seen.qdisc(port)["qlen"] and
                any(each["paused"] for each in seen.qdisc(port)["priorities"])]
-    graph = networkx.DiGraph([(port, after) for port in blocked for after in blocked
-                              if after.node is port.peer.node])
+    waiting = set(blocked)
+    graph = networkx.DiGraph([(port, after) for port in blocked
+                              for after in port.peer.node.ports.values() if after in waiting])
     try:
         return [port for port, _ in networkx.find_cycle(graph)]
     except networkx.NetworkXNoCycle:
@@ -176,8 +178,10 @@ def _collisions(seen: Observation) -> Iterator[str]:
     uneven = []
     for choice in metrics.choices(seen, Scope(seen.ports)):
         if choice.imbalance >= NOTABLE_IMBALANCE:
-            shares = (f"{port.name} {load / sum(choice.loads):.0%}"
-                      for port, load in zip(choice.ports, choice.loads))
+            shares = [f"{port.name} {load / sum(choice.loads):.0%}"
+                      for port, load in zip(choice.ports, choice.loads)]
+            if len(shares) > LISTED_SHARES:
+                shares = [f"{shares[numpy.argmax(choice.loads)]}, the most of {len(shares)}"]
             uneven.append(f"{choice.ports[0].node.name} ({', '.join(shares)})")
     if uneven:
         yield f"Flows collided in ECMP, at {some(uneven)}."

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """result.json. Keys are only ever added; Documentation/lab-results.md lists them."""
 
+import heapq
 import math
 import shlex
 from typing import Any, Mapping, Sequence
@@ -22,6 +23,10 @@ Json = dict[str, Any]
 
 WRONG_DATA = "the receiver holds wrong data"    # in lab-roce's words
 FEWEST_RATES, MOST_RATES, FRAMES_PER_RATE = 10, 80, 30
+
+# Past the first number of ports, a run keeps the details of only the second.
+LARGE_FABRIC, DETAILED_PORTS = 512, 64
+
 PORT_METRICS = ["pauses", "paused", "marks", "storms", "peak_queue", "headroom_used", "utilisation"]
 
 
@@ -38,15 +43,19 @@ def plain(value: Any) -> Any:
     return value
 
 
+def is_large(run: plan.Run) -> bool:
+    return len(run.network.ports) > LARGE_FABRIC
+
+
 def _shares(seen: Observation, totals: Array) -> Array:
     spans = numpy.maximum(numpy.diff(seen.samples.times, prepend=0), 1e-9)
     shares: Array = numpy.clip(numpy.diff(totals, prepend=0) / spans, 0, 1)
     return shares.round(3)
 
 
-def _series(seen: Observation, port: Port) -> Json:
+def _series(seen: Observation, port: Port, wanted: bool) -> Json:
     found: Json = {"queue": {}, "buffer": {}, "xoff": {}, "paused": {}}
-    for index in seen.samples.used(str(port)):
+    for index in seen.samples.used(str(port)) if wanted else []:
         if (depth := seen.series(port, "backlog", [index])).any():
             found["queue"][str(index)] = depth
         if (used := seen.series(port, "used", [index])).any():
@@ -58,10 +67,24 @@ def _series(seen: Observation, port: Port) -> Json:
     return found
 
 
-def _port(seen: Observation, port: Port) -> Json:
-    return {**{name: METRICS[name].measure(seen, Scope([port])) for name in PORT_METRICS},
-            "drops": seen.drops(port), "series": _series(seen, port),
-            **seen.seen["ports"][str(port)]}
+def _ports(seen: Observation, source: diagnosis.Origin | None) -> Json:
+    figures: dict[Port, Json] = {
+        port: {**{name: METRICS[name].measure(seen, Scope([port])) for name in PORT_METRICS},
+               "drops": seen.drops(port)} for port in seen.ports}
+
+    def interest(port: Port) -> tuple[bool, int, int, float]:
+        return (bool(source and source.port is port), sum(figures[port]["drops"].values()),
+                figures[port]["storms"], figures[port]["paused"])
+
+    detailed = set(seen.ports)
+    if is_large(seen.planned.plan):
+        switches = [port for port in seen.ports if not port.node.is_host]
+        detailed = {*heapq.nlargest(DETAILED_PORTS // 2, seen.ports, interest),
+                    *heapq.nlargest(DETAILED_PORTS // 2, switches,
+                                    lambda port: figures[port]["peak_queue"])}
+    return {str(port): {**figures[port], "series": _series(seen, port, port in detailed),
+                        **seen.seen["ports"][str(port)],
+                        **({} if port in detailed else {"qdisc": None})} for port in seen.ports}
 
 
 def _rate_times(seen: Observation) -> Array:
@@ -89,7 +112,7 @@ def _step(step: plan.Step) -> list[str]:
     return [f"{step.program}{f' -n {step.netns}' * bool(step.netns)} {line}" for line in step.lines]
 
 
-def _applied(run: plan.Run) -> list[str]:
+def applied(run: plan.Run) -> list[str]:
     return [shlex.join(["modprobe", "-a", *run.network.modules]),
             *(line for step in run.network.steps for line in _step(step)),
             *(shlex.join(["ip", "netns", "exec", run.network.nodes[job.node].netns, *job.argv])
@@ -118,10 +141,11 @@ def _run(seen: Observation) -> Json:
         "links": [{"endpoints": list(map(str, link.ends)), "speed": link.speed,
                    "cable": link.cable, "type": link.type} for link in run.fabric.links],
         "faults": [fault._asdict() for fault in run.faults],
-        "times": seen.samples.times, "ports": {str(port): _port(seen, port) for port in seen.ports},
+        "times": seen.samples.times, "ports": _ports(seen, source),
         "rate_times": edges, "flows": [_flow(seen, flow, edges) for flow in run.flows],
         "commands": seen.commands(), "captures": seen.planned.plan.captures,
-        "applied": _applied(seen.planned.plan),
+        "summarised": is_large(seen.planned.plan),
+        "applied": [] if is_large(seen.planned.plan) else applied(seen.planned.plan),
     }
 
 

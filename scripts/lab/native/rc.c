@@ -29,17 +29,14 @@ static void done(int error, const struct rc_host *host, const char *what)
 
 static struct ibv_context *open_device(const struct rc_host *host)
 {
-	struct ibv_context *context;
-	struct ibv_device **list;
+	/* Listing them asks the kernel about each one. */
+	static struct ibv_device **list;
 
-	list = made(ibv_get_device_list(NULL), host, "list the RDMA devices");
-	for (int i = 0; list[i]; i++) {
-		if (strcmp(ibv_get_device_name(list[i]), host->name))
-			continue;
-		context = made(ibv_open_device(list[i]), host, "open it");
-		ibv_free_device_list(list);
-		return context;
-	}
+	if (!list)
+		list = made(ibv_get_device_list(NULL), host, "list the RDMA devices");
+	for (int i = 0; list[i]; i++)
+		if (!strcmp(ibv_get_device_name(list[i]), host->name))
+			return made(ibv_open_device(list[i]), host, "open it");
 	errx(1, "no RDMA device %s; see \"rdma link\"", host->name);
 }
 

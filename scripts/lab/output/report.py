@@ -9,7 +9,13 @@ import jinja2
 
 from .. import paths, units
 from ..analysis.result import Json
-from . import plots, summary, tables, topology
+from . import heat, plots, summary, tables, topology
+
+LISTED_FLOWS = 64
+
+
+def _slowest(flows: list[Json]) -> list[Json]:
+    return sorted(flows, key=lambda flow: flow["rate"] or 0)[:LISTED_FLOWS]
 
 
 def _render(template: str, **values: Any) -> str:
@@ -22,7 +28,8 @@ def _render(template: str, **values: Any) -> str:
         # The browser draws the text, with fonts of its own.
         warnings.filterwarnings("ignore", "Glyph .* missing")
         return environment.get_template(template).render(
-            values, plots=plots, topology=topology, figures=tables.figures)
+            values, heat=heat, plots=plots, topology=topology, figures=tables.figures,
+            slowest=_slowest)
 
 
 def of_result(result: Json) -> str:

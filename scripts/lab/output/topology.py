@@ -16,6 +16,7 @@ Point = tuple[float, float]
 
 # With more, labels would hide the picture.
 LABELLED_LINKS, LABELLED_NODES = 40, 28
+DRAWN_LINKS = 160
 
 
 def _node(port: str) -> str:
@@ -89,6 +90,8 @@ def _draw_node(axes: Any, name: str, place: Point, is_host: bool, crowded: bool)
 
 
 def draw(run: Json) -> str:
+    if len(run["links"]) > DRAWN_LINKS:
+        return ""
     places, tiers = _layout(run)
     figure = canvas.new(0.3 + tiers)
     axes = figure.subplots()

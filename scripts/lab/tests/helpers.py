@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Running the lab as a user does, and reading what it leaves."""
 
+import functools
 import json
 import os
 import pathlib
@@ -42,6 +43,11 @@ def in_vm(name: str, *args: str) -> Outcome:
     return Outcome(done.returncode, done.stdout, directory,
                    json.loads(pathlib.Path(directory, "result.json").read_text()),
                    sum(os.times()[2:4]) - before)
+
+
+@functools.cache
+def built_in(name: str) -> Outcome:
+    return in_vm(name, "run", name)
 
 
 def tshark(path: str, display_filter: str, field: str = "frame.number") -> list[str]:

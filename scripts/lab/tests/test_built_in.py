@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 """Every built-in scenario passes, for the right reason, and in good time."""
 
-import functools
 import os
 import subprocess
 from typing import Any
@@ -9,7 +8,7 @@ from typing import Any
 import pytest
 
 from .. import paths, scenario
-from .helpers import Outcome, in_chromium, in_vm, tshark
+from .helpers import built_in, in_chromium, in_vm, tshark
 
 pytestmark = pytest.mark.slow
 
@@ -20,11 +19,6 @@ ORIGINS = {"all-reduce": "leaf", "deadlock": "r", "ecn-before-pfc": "sw:swp1",
            "headroom": "sw:swp1", "incast": "sw:swp1", "mixed": "sw:swp1",
            "parking-lot": "near:swp3", "pause-storm": "h2:eth0", "victim-flow": "core:swp5"}
 VICTIMS = {"pause-storm": ["healthy/h1-h3"], "victim-flow": ["victim/vs-vr"]}
-
-
-@functools.cache
-def built_in(name: str) -> Outcome:
-    return in_vm(name, "run", name)
 
 
 def control(name: str) -> Any:

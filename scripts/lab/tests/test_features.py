@@ -65,7 +65,7 @@ def test_a_link_goes_down_and_comes_back(features: Outcome) -> None:
 
 
 def test_64_hosts_and_12_switches() -> None:
-    outcome = in_vm("large", "run", f"{HERE}/large.yaml")
+    outcome = in_vm("large", "run", f"{HERE}/large.yaml", "--kernel", "6.12")
     assert outcome.result["verdict"] == "pass", outcome.output
     large = run(outcome, "main")
     assert [node["kind"] for node in large["nodes"].values()] == ["host"] * 64 + ["switch"] * 12

@@ -117,7 +117,7 @@ def test_in_the_file(prepare: Prepare, name: str) -> None:
     ("topology.speed=1000", '"1000" needs its unit; write 1000mbit or 1000gbit'),
     ("topology.defaults.qdisc=class 1 max-rate 1000", "max-rate 1000 needs its unit"),
     ("scale=0", "from 1 to 100000000"),
-    ("topology.defaults.qdisc=hold 1s", "cannot be slowed down 2000 times, as then hold 2000s"),
+    ("topology.defaults.qdisc=hold 1s", "cannot be slowed down 1000 times, as then hold 1000s"),
 ])
 def test_in_a_setting(prepare: Prepare, setting: str, words: str) -> None:
     with pytest.raises(Mistake) as caught:
@@ -158,3 +158,25 @@ def test_nothing_is_made(tmp_path: pathlib.Path) -> None:
     assert done.stdout == f"lossless-lab: {tmp_path}/lab.yaml:32: {CHECK}: " \
         'there is no figure "lots"; did you mean "lost"?\n'
     assert not (tmp_path / "out").exists()
+
+
+STAR = "topology: {star: {hosts: 3}}\nduration: 1ms\n"
+HUGE = {
+    "long aliases": (f"name: &t {'x' * 50000}\na: &a [{'*t,' * 300}]\nb: [{'*a,' * 300}]\n",
+                     "with its aliases filled in"),
+    "an alias in itself": ("a: &a [*a]\n", "alias that contains itself"),
+    "long parameters": (f"params: {{p: {'x' * 100000}}}\ndescription: a{'${p}' * 5000}\n{STAR}",
+                        'shorten "p"'),
+    "hosts": ("topology: {leaf-spine: {leaves: 900, spines: 2, hosts-per-leaf: 900}}",
+              "810,000 hosts"),
+    "ports": ("topology: {leaf-spine: {leaves: 64, spines: 32, hosts-per-leaf: 1}}",
+              "4,224 ports, and one machine takes 4,096"),
+    "flows": (STAR.replace("3", "1000") + "workloads: {w: {type: roce, pattern: all-to-all}}",
+              "999000 connections"),
+}
+
+
+@pytest.mark.parametrize("what", HUGE)
+def test_a_small_file_that_asks_for_too_much(prepare: Prepare, what: str) -> None:
+    with pytest.raises(Mistake, match=HUGE[what][1]):
+        prepare(HUGE[what][0])

@@ -171,3 +171,17 @@ def test_a_vendors_file(prepare: Prepare, tmp_path: pathlib.Path) -> None:
     assert " pfc 4 " in words and "100Gbit" not in words and " buffer 4 xoff 1m " in words
     with pytest.raises(Mistake, match="there is no port Ethernet2"):
         prepare(GOOD, setting % "Ethernet2")
+
+
+def test_the_engine_is_chosen_unless_a_command_may_spin(prepare: Prepare) -> None:
+    plain = prepare(GOOD, "topology.speed=400gbit", "topology.defaults.qdisc=watchdog detect 200ms")
+    assert (plain.target.kernel, plans(plain)[0].network.scale) == ("uml", 1000)
+    assert plans(prepare(GOOD, "topology.speed=1gbit"))[0].network.scale == 20
+    assert prepare(GOOD, "workloads.sh={type: command, node: h1, command: sh}").target.kernel == \
+        "6.12"
+
+
+def test_hosts_that_go_the_same_way_share_routes(prepare: Prepare) -> None:
+    experiment = prepare("topology: {leaf-spine: {leaves: 3, spines: 1, hosts-per-leaf: 4}}")
+    assert [line.split()[2] for line in lines(experiment, "lab-leaf1", "route add 198.19")] == [
+        *(f"198.19.0.{n}" for n in range(1, 6)), "198.19.0.6/31", "198.19.0.8/30", "198.19.0.12"]

@@ -33,7 +33,7 @@ def test_two_scales_agree() -> None:
 
 def test_full_speed_is_cpu_bound() -> None:
     """It suggests the scale at which incast passes above."""
-    outcome = in_vm("full-speed", "run", "incast", "--scale", "1")
+    outcome = in_vm("full-speed", "run", "incast", "--scale", "1", "--kernel", "6.12")
     assert "cpu-bound" in causes(outcome)
     assert outcome.result["suggested_scale"] == 20000
     assert "CPU-bound" in outcome.output and "--scale 20000" in outcome.output

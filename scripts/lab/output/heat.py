@@ -1,0 +1,56 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The links between leaves and spines, as a table of colours."""
+
+import math
+
+import numpy
+
+from ..analysis.result import Json
+from . import canvas
+
+MOST_LABELS = 32
+
+
+def _node(port: str) -> str:
+    return port.split(":")[0]
+
+
+def _uplinks(run: Json) -> dict[tuple[str, str], list[tuple[str, str]]]:
+    """For each switch that has hosts and each that has none, the ends of their links."""
+    hosts = {name for name, node in run["nodes"].items() if node["kind"] == "host"}
+    halves = [ends for link in run["links"]
+              for ends in (link["endpoints"], link["endpoints"][::-1])]
+    leaves = {_node(near) for near, far in halves if _node(far) in hosts}
+    found: dict[tuple[str, str], list[tuple[str, str]]] = {}
+    for near, far in halves:
+        if _node(near) in leaves and _node(far) not in leaves and _node(far) not in hosts:
+            found.setdefault((_node(near), _node(far)), []).append((near, far))
+    return found
+
+
+def _ticks(names: list[str]) -> tuple[range, list[str]]:
+    step = math.ceil(len(names) / MOST_LABELS)
+    return range(0, len(names), step), names[::step]
+
+
+def draw(run: Json) -> str:
+    """Of parallel links, the busiest counts."""
+    uplinks = _uplinks(run)
+    leaves, spines = (list(dict.fromkeys(pair[side] for pair in uplinks)) for side in (0, 1))
+    if len(leaves) < 2 or len(spines) < 2:
+        return ""
+
+    figure = canvas.new(1.5 + 0.14 * min(len(leaves), MOST_LABELS))
+    panels = figure.subplots(1, 2, sharey=True)
+    for side, (axes, title) in enumerate(zip(panels, ("From the leaf", "From the spine"))):
+        loads = numpy.array([[max((run["ports"][ends[side]]["utilisation"]
+                                   for ends in uplinks.get((leaf, spine), [])), default=math.nan)
+                              for spine in spines] for leaf in leaves])
+        image = axes.imshow(loads, cmap="YlOrBr", vmin=0, vmax=1, aspect="auto",
+                            interpolation="none")
+        axes.set_xticks(*_ticks(spines), rotation=90, fontsize=7)
+        axes.set_yticks(*_ticks(leaves), fontsize=7)
+        axes.set_title(title)
+        axes.grid(False)
+    figure.colorbar(image, label="share of the link", format=lambda share, _: f"{share:.0%}")
+    return canvas.as_url(figure)

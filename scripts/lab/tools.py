@@ -1,0 +1,48 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Build what a checkout has not built yet."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+from . import paths
+from .agent import lifecycle
+from .errors import LabError
+
+
+def call(*argv: str) -> None:
+    if subprocess.call(argv, stdout=sys.stderr, env={**os.environ, "MAKEFLAGS": ""}):
+        raise LabError("cannot go on without that")
+
+
+def _make(directory: str, *targets: str) -> None:
+    make = ["make", "-s", "--no-print-directory", "-C", directory, *targets]
+    if not shutil.which("make") or subprocess.call([*make, "-q"], stderr=subprocess.DEVNULL):
+        call(f"{paths.SCRIPTS}/need", "build", "lab")
+        call(*make, f"-j{os.cpu_count()}")
+
+
+def build_tools() -> None:
+    """What it takes to check a scenario."""
+    if not paths.INSTALLED:
+        _make(paths.PLUGINS)
+        _make(f"{paths.PACKAGE}/native")
+
+
+def build_module() -> None:
+    if not lifecycle.module_is_loaded() and "LOSSLESS_MODULE" not in os.environ and \
+            subprocess.call(["modinfo", lifecycle.MODULE], stdout=subprocess.DEVNULL,
+                            stderr=subprocess.DEVNULL):
+        if paths.INSTALLED:
+            raise LabError(f"{lifecycle.MODULE} is not installed for Linux {os.uname().release}; "
+                           "install that kernel's headers and lossless-dkms, or run "
+                           '"make install-module" again, or use --vm')
+        print(f"Building the module for the running kernel, {os.uname().release}", file=sys.stderr)
+        _make(paths.TOP, "module")
+
+
+def prepare_guest(kernel: str) -> None:
+    """Beforehand, as it may take minutes and has things to say."""
+    call(f"{paths.SCRIPTS}/need", "build", "guest", "lab")
+    call("sh", "-c", '"$@" > /dev/null', "sh", f"{paths.SCRIPTS}/build-module", kernel)
