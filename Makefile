@@ -84,6 +84,9 @@ test-packages:			## the packages and the unit, in a clean Debian; as root
 bench:				## instructions per packet, beside stock qdiscs
 	@scripts/bench/run
 
+bench-lab:			## the lab's engine beside QEMU, up to 1,024 hosts
+	@scripts/bench/lab
+
 lint:				## checkpatch, sparse, W=1, shellcheck, flake8, mypy
 	@scripts/lint
 
@@ -97,7 +100,7 @@ clean:				## remove what was built; the kernel cache stays
 help:				## this list
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 16
 
-.PHONY: all module tc lab demo bench lint clean help deb uninstall \
+.PHONY: all module tc lab demo bench bench-lab lint clean help deb uninstall \
 	install install-module install-dkms install-tools install-lab \
 	test test-abi test-arm test-builds test-debug test-in-tree test-install \
 	test-lab test-matrix test-mutants test-packages test-upstream
