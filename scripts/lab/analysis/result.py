@@ -81,7 +81,7 @@ def _ports(seen: Observation, source: diagnosis.Origin | None) -> Json:
         switches = [port for port in seen.ports if not port.node.is_host]
         detailed = {*heapq.nlargest(DETAILED_PORTS // 2, seen.ports, interest),
                     *heapq.nlargest(DETAILED_PORTS // 2, switches,
-                                    lambda port: figures[port]["peak_queue"])}
+                                    lambda port: float(figures[port]["peak_queue"]))}
     return {str(port): {**figures[port], "series": _series(seen, port, port in detailed),
                         **seen.seen["ports"][str(port)],
                         **({} if port in detailed else {"qdisc": None})} for port in seen.ports}
