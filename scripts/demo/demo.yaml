@@ -35,7 +35,8 @@ capture:
 runs:
   control: {title: without PFC, set: {pfc: off}}
   main: {title: with PFC}
-  dcqcn: {title: PFC and DCQCN, set: {dcqcn: np 3 rp 3}}
+  # The paper's defaults overshoot at the start, and take longer than this run to recover.
+  dcqcn: {title: PFC and DCQCN, set: {dcqcn: preset connectx np 3 rp 3 rpg_min_rate 5mbit}}
 
 expect:
   Without PFC packets are lost: control.lost > 0
