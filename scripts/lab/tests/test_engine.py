@@ -28,8 +28,10 @@ def test_qemu_agrees(name: str) -> None:
         assert bool(ours["lost"]) == bool(theirs["lost"])
         if not ours["lost"]:
             slack = 0.15 if ours["cnps"] else 0.01
-            for figure in "rate", "completion", "peak_queue":
+            for figure in "rate", "completion":
                 assert ours[figure] == pytest.approx(theirs[figure], rel=slack), (run, figure)
+            # A queue grows by whole frames.
+            assert ours["peak_queue"] == pytest.approx(theirs["peak_queue"], rel=slack, abs=4200)
             assert ours["paused"] == pytest.approx(theirs["paused"], abs=0.02)
 
 
