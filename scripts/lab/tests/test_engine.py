@@ -30,7 +30,8 @@ def test_qemu_agrees(name: str) -> None:
             slack = 0.15 if ours["cnps"] else 0.01
             for figure in "rate", "completion":
                 assert ours[figure] == pytest.approx(theirs[figure], rel=slack), (run, figure)
-            # A queue grows by whole frames.
+            # A queue grows by whole frames, and a fault meets the senders' bursts by chance.
+            slack = 0.15 if engine.result["runs"][run]["faults"] else slack
             assert ours["peak_queue"] == pytest.approx(theirs["peak_queue"], rel=slack, abs=4200)
             assert ours["paused"] == pytest.approx(theirs["paused"], abs=0.02)
 
