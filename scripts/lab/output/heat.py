@@ -7,12 +7,9 @@ import numpy
 
 from ..analysis.result import Json
 from . import canvas
+from .topology import node_of
 
 MOST_LABELS = 32
-
-
-def _node(port: str) -> str:
-    return port.split(":")[0]
 
 
 def _uplinks(run: Json) -> dict[tuple[str, str], list[tuple[str, str]]]:
@@ -20,11 +17,11 @@ def _uplinks(run: Json) -> dict[tuple[str, str], list[tuple[str, str]]]:
     hosts = {name for name, node in run["nodes"].items() if node["kind"] == "host"}
     halves = [ends for link in run["links"]
               for ends in (link["endpoints"], link["endpoints"][::-1])]
-    leaves = {_node(near) for near, far in halves if _node(far) in hosts}
+    leaves = {node_of(near) for near, far in halves if node_of(far) in hosts}
     found: dict[tuple[str, str], list[tuple[str, str]]] = {}
     for near, far in halves:
-        if _node(near) in leaves and _node(far) not in leaves and _node(far) not in hosts:
-            found.setdefault((_node(near), _node(far)), []).append((near, far))
+        if node_of(near) in leaves and node_of(far) not in leaves and node_of(far) not in hosts:
+            found.setdefault((node_of(near), node_of(far)), []).append((near, far))
     return found
 
 

@@ -19,7 +19,7 @@ LABELLED_LINKS, LABELLED_NODES = 40, 28
 DRAWN_LINKS = 160
 
 
-def _node(port: str) -> str:
+def node_of(port: str) -> str:
     return port.split(":")[0]
 
 
@@ -31,7 +31,7 @@ def _layout(run: Json) -> tuple[dict[str, Point], int]:
     """Hosts at the bottom and switches in tiers above them, unless a tier has links within it."""
     graph = networkx.Graph()
     graph.add_nodes_from(run["nodes"])
-    graph.add_edges_from(tuple(map(_node, link["endpoints"])) for link in run["links"])
+    graph.add_edges_from(tuple(map(node_of, link["endpoints"])) for link in run["links"])
     tiers = _tiers(graph, [name for name, node in run["nodes"].items() if node["kind"] == "host"])
     if any(abs(tier.index(a) - tier.index(b)) > 1 for tier in tiers
            for a, b in graph.subgraph(tier).edges):
@@ -100,9 +100,9 @@ def draw(run: Json) -> str:
 
     alike: dict[frozenset[str], int] = {}
     for link in run["links"]:
-        nodes = frozenset(map(_node, link["endpoints"]))
+        nodes = frozenset(map(node_of, link["endpoints"]))
         alike[nodes] = shift = alike.get(nodes, -1) + 1
-        a, b = ((places[_node(end)][0] + 0.01 * shift, places[_node(end)][1] + 0.06 * shift)
+        a, b = ((places[node_of(end)][0] + 0.01 * shift, places[node_of(end)][1] + 0.06 * shift)
                 for end in link["endpoints"])
         _draw_half(axes, run, link["endpoints"][0], a, b)
         _draw_half(axes, run, link["endpoints"][1], b, a)
