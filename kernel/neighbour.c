@@ -5,9 +5,9 @@
  * Those packets have reached no qdisc. They wait in the neighbour's own queue,
  * which drops its oldest beyond unres_qlen_bytes, some 90 frames. A pause is no
  * cure, since one dead host would stop the priority for all. So once a packet
- * that may be lossless waits there, we take the queue off the kernel's account
- * and put it on ours. The packets stay where they are, and leave as ever,
- * but with a mark by which their buffer knows that no pause could stop them.
+ * that may be lossless waits there, we lend the neighbour a copy of its
+ * parameters that has our limit. The packets stay where they are, and leave as
+ * ever, but with a mark by which their buffer knows that no pause could stop them.
  */
 
 #include <linux/hash.h>
@@ -22,15 +22,18 @@
 /* The kernel sends or drops a neighbour's whole queue in one softirq. */
 #define MAX_PACKETS	65536
 
-/* Each stands for a packet at least, so the bound on memory bounds their number. */
+/* A neighbour has at most one, which is removed before the neighbour is freed. */
 struct parking {
 	struct hlist_node node;
-	const struct neighbour *neigh;	/* only ever compared */
+	struct neighbour *neigh;
+	struct neigh_parms *own;	/* the neighbour keeps its reference */
+	struct neigh_parms lent;	/* its limit is under the neighbour's lock */
 	struct lossless_pool *pool;	/* a reference */
-	u64 memory;			/* what the kernel no longer counts */
+	u64 memory;			/* of its queue, when we last looked */
+	struct rcu_head rcu;
 };
 
-/* A neighbour's parking comes and goes under that neighbour's lock too. */
+/* It guards the table and the counts of memory, and nests inside a neighbour's lock. */
 static DEFINE_SPINLOCK(parkings_lock);
 static DEFINE_HASHTABLE(parkings, 8);
 
@@ -49,7 +52,7 @@ static struct parking *find(const struct neighbour *neigh)
 	return p;
 }
 
-static struct parking *add(const struct neighbour *neigh, struct lossless_port *port)
+static struct parking *add(struct neighbour *neigh, struct lossless_port *port)
 {
 	struct lossless_pool *pool = lossless_ingress_pool_get(port->ingress);
 	struct parking *p = pool ? kzalloc(sizeof(*p), GFP_ATOMIC) : NULL;
@@ -60,20 +63,30 @@ static struct parking *add(const struct neighbour *neigh, struct lossless_port *
 	}
 	p->neigh = neigh;
 	p->pool = pool;
+	p->own = neigh->parms;
+	p->lent = *p->own;
+	/* Not all of its readers take the neighbour's lock. */
+	smp_store_release(&neigh->parms, &p->lent);
 	hlist_add_head(&p->node, bucket_of(neigh));
 	return p;
 }
 
-/* With 0, @p is freed. */
 static void set_memory(struct parking *p, u64 memory)
 {
 	*p->pool->parked += memory - p->memory;
 	p->memory = memory;
-	if (memory)
-		return;
+}
+
+/* The kernel reads a neighbour's parameters under RCU, or with softirqs off. */
+static void remove(struct parking *p)
+{
+	WRITE_ONCE(p->neigh->parms, p->own);
+	/* Whoever then finds the bucket empty, in neighbour_changed(), may free the neighbour. */
+	smp_wmb();
 	hlist_del(&p->node);
+	set_memory(p, 0);
 	lossless_pool_put(p->pool);
-	kfree(p);
+	kfree_rcu(p, rcu);
 }
 
 /* A port to which @skb may be lossless. With no stamp it has no priority yet, and
@@ -98,23 +111,31 @@ static struct lossless_port *keeper_of(struct sk_buff *skb, const struct net *ne
 }
 
 /* Those that have no mark yet are among the newest @memory. */
-static void mark_arrivals(struct neighbour *neigh, int memory)
+static void mark_arrivals(struct neighbour *neigh, s64 memory)
 {
 	struct sk_buff *skb;
 
 	skb_queue_reverse_walk(&neigh->arp_queue, skb) {
-		if (memory <= 0 || lossless_has_waited(skb))
+		if (lossless_has_waited(skb))
 			break;
 		if (!lossless_is_local(skb))
 			lossless_mark_waited(skb);
 		memory -= skb->truesize;
+		if (memory <= 0)
+			break;
 	}
 }
 
-static bool has_room(const struct parking *p, const struct neighbour *neigh, int memory)
+/* The limit never falls below what the queue holds, nor below the kernel's own. */
+static void recount(struct parking *p)
 {
-	return skb_queue_len(&neigh->arp_queue) <= MAX_PACKETS &&
-	       lossless_pool_may_park(p->pool, p->memory + memory);
+	u64 limit = p->neigh->arp_queue_len_bytes;
+
+	set_memory(p, limit);
+	if (skb_queue_len(&p->neigh->arp_queue) < MAX_PACKETS)
+		limit += lossless_pool_parking_room(p->pool, p->memory);
+	limit = max_t(u64, limit, NEIGH_VAR(p->own, QUEUE_LEN_BYTES));
+	NEIGH_VAR_INIT(&p->lent, QUEUE_LEN_BYTES, min_t(u64, limit, INT_MAX));
 }
 
 /* Lossy packets that come after a lossless one are parked too, or the kernel
@@ -123,12 +144,10 @@ static bool has_room(const struct parking *p, const struct neighbour *neigh, int
 static void park(struct neighbour *neigh)
 {
 	struct sk_buff *newest = skb_peek_tail(&neigh->arp_queue);
-	/* It is negative if the kernel has dropped more than it still counted. */
-	int memory = neigh->arp_queue_len_bytes;
 	struct lossless_port *port;
 	struct parking *p;
 
-	if (neigh->nud_state != NUD_INCOMPLETE || neigh->dead || !newest || memory <= 0)
+	if (neigh->nud_state != NUD_INCOMPLETE || neigh->dead || !newest)
 		return;
 	port = keeper_of(newest, dev_net(neigh->dev));
 	if (!port && hlist_empty(bucket_of(neigh)))
@@ -138,13 +157,9 @@ static void park(struct neighbour *neigh)
 	p = find(neigh);
 	if (!p && port)
 		p = add(neigh, port);
-	if (p)
-		mark_arrivals(neigh, memory);
-	if (p && has_room(p, neigh, memory)) {
-		set_memory(p, p->memory + memory);
-		neigh->arp_queue_len_bytes = 0;
-	} else if (p && !p->memory) {
-		set_memory(p, 0);
+	if (p) {
+		mark_arrivals(neigh, neigh->arp_queue_len_bytes - p->memory);
+		recount(p);
 	}
 	spin_unlock(&parkings_lock);
 }
@@ -162,37 +177,25 @@ static void packet_sent(void *data, struct neighbour *neigh, int queued)
 	lossless_probe_end();
 }
 
-/* Usually nothing. But the change may have been to a flag, or the neighbour may
- * have failed and be asked for anew.
- */
-static u64 still_parked(const struct neighbour *neigh)
-{
-	const struct sk_buff *skb;
-	s64 memory = -(int)neigh->arp_queue_len_bytes;
-
-	if (neigh->dead || (neigh->nud_state & NUD_VALID))
-		return 0;
-	skb_queue_walk(&neigh->arp_queue, skb)
-		memory += skb->truesize;
-	return max_t(s64, memory, 0);
-}
-
 /* This comes whenever the queue has been sent or dropped, and before @ptr is freed. */
 static int neighbour_changed(struct notifier_block *nb, unsigned long event, void *ptr)
 {
 	struct neighbour *neigh = ptr;
 	struct parking *p;
-	u64 memory;
 
-	if (event != NETEVENT_NEIGH_UPDATE || hlist_empty(bucket_of(neigh)))
+	if (event != NETEVENT_NEIGH_UPDATE)
 		return NOTIFY_DONE;
+	if (hlist_empty(bucket_of(neigh))) {
+		smp_rmb();	/* pairs with remove() */
+		return NOTIFY_DONE;
+	}
 
 	write_lock_bh(&neigh->lock);
-	memory = still_parked(neigh);
 	spin_lock(&parkings_lock);
 	p = find(neigh);
-	if (p)
-		set_memory(p, memory);
+	/* A queue can outlast any change of the neighbour's state or flags. */
+	if (p && (neigh->dead || skb_queue_empty(&neigh->arp_queue)))
+		remove(p);
 	spin_unlock(&parkings_lock);
 	write_unlock_bh(&neigh->lock);
 	return NOTIFY_DONE;
@@ -214,7 +217,7 @@ int __init lossless_neighbours_init(void)
 	return err;
 }
 
-/* The kernel sets its counts right when those neighbours answer or fail. */
+/* The notifier goes last: while it waits for parkings_lock, its neighbour is not freed. */
 void lossless_neighbours_exit(void)
 {
 	struct hlist_node *next;
@@ -223,10 +226,10 @@ void lossless_neighbours_exit(void)
 
 	unregister_trace_neigh_event_send_done(packet_sent, NULL);
 	tracepoint_synchronize_unregister();
-	unregister_netevent_notifier(&notifier);
 
 	spin_lock_bh(&parkings_lock);
 	hash_for_each_safe(parkings, bucket, next, p, node)
-		set_memory(p, 0);
+		remove(p);
 	spin_unlock_bh(&parkings_lock);
+	unregister_netevent_notifier(&notifier);
 }

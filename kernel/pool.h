@@ -63,10 +63,12 @@ static inline bool lossless_pool_is_low(const struct lossless_pool *pool)
 	return (u64)atomic64_read(pool->memory) >= READ_ONCE(*pool->memory_cap) / 2;
 }
 
-/* May one neighbour's packets pin @memory? A dead host leaves room for the others. */
-static inline bool lossless_pool_may_park(const struct lossless_pool *pool, u64 memory)
+/* How much more one neighbour's packets may pin than their @memory. As much as
+ * they pin stays free, so that a dead host leaves room for the others.
+ */
+static inline u64 lossless_pool_parking_room(const struct lossless_pool *pool, u64 memory)
 {
-	return memory <= lossless_excess(READ_ONCE(*pool->memory_cap) / 4, *pool->parked);
+	return lossless_excess(READ_ONCE(*pool->memory_cap) / 4, *pool->parked + memory) / 2;
 }
 
 static inline struct lossless_room

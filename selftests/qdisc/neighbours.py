@@ -78,6 +78,7 @@ class SlowNeighbour:
         self.other = self.tree.host(self.middle, "50mbit")
         self.asker = self.middle if kind == "router" else self.sender
         self.asker.cold = True
+        self.way_out = self.middle.ends[self.target].top
         self.tree.start()
         for host in self.target, self.other:
             with host.netns:
@@ -96,10 +97,14 @@ class SlowNeighbour:
         self.traffic.at(0.5, self.ignore_arp, 0)
         return self.traffic.run()
 
-    def flood(self, host, count):
+    def set_limit(self, size):
+        with self.middle.netns:
+            sysctl(f"net/ipv4/neigh/{self.way_out}/unres_qlen_bytes", size)
+
+    def flood(self, host, count, tos=104):
         with self.sender.netns:
             sock = new_socket(socket.AF_INET, socket.SOCK_DGRAM)
-        sock.setsockopt(socket.SOL_IP, socket.IP_TOS, 104)
+        sock.setsockopt(socket.SOL_IP, socket.IP_TOS, tos)
         for _ in range(count):
             sock.sendto(bytes(1400), (host.address, 9001))
 
@@ -135,6 +140,57 @@ def lossy_packets_push_out_no_lossless_ones():
     equal(fabric.run(10, lossy=500), fabric.traffic.perfect)
 
 
+@case
+def a_packet_larger_than_the_kernels_limit_pushes_out_none():
+    """As one of BIG TCP is."""
+    fabric = SlowNeighbour()
+    fabric.set_limit(1000)
+    equal(fabric.run(500), fabric.traffic.perfect)
+
+
+@case
+def a_neighbour_that_has_answered_has_the_kernels_limit_again():
+    fabric = SlowNeighbour()
+    equal(fabric.run(500), fabric.traffic.perfect)
+    fabric.set_limit(1000)
+    fabric.ignore_arp(8)
+    with fabric.middle.netns:
+        ip(f"neigh change 169.254.0.{fabric.target.number} dev {fabric.way_out} nud failed")
+    before = fabric.discards()
+    fabric.flood(fabric.target, 50, tos=0)
+    time.sleep(0.1)
+    equal(fabric.discards() - before, 49, "lossy packets discarded")
+
+
+@cases(neighbour=("neigh flush dev {} nud all",), link=("link set dev {} down",),
+       device=("link del dev {}",))
+def nothing_stays_parked_after_the_end_of_the(command):
+    """Else the next would have no room."""
+    override(f"{PARAMETERS}/pool_memory", 8 << 20)
+    fabric = SlowNeighbour()
+    with fabric.other.netns:
+        sysctl("net/ipv4/conf/all/arp_ignore", 8)
+    fabric.flood(fabric.other, 3000)
+    time.sleep(0.8)
+    with fabric.middle.netns:
+        ip(command.format(fabric.middle.ends[fabric.other].top))
+    equal(fabric.run(400), fabric.traffic.perfect)
+
+
+@case
+def a_queue_that_outlasts_a_change_stays_on_the_account():
+    override(f"{PARAMETERS}/pool_memory", 8 << 20)
+    fabric = SlowNeighbour()
+    with fabric.other.netns:
+        sysctl("net/ipv4/conf/all/arp_ignore", 8)
+    fabric.flood(fabric.other, 3000)
+    time.sleep(0.8)
+    with fabric.middle.netns:
+        entry = f"169.254.0.{fabric.other.number} dev {fabric.middle.ends[fabric.other].top}"
+        ip(f"neigh change {entry} nud none", f"neigh change {entry} nud none extern_learn")
+    within(fabric.run(400).arrived, 200, 300, "datagrams in half of the room")
+
+
 @cases(router=("router", 5000, 1), host=("bridge", 100, 24))
 def control_without_pfc_a_slow_neighbour_loses_at_a(kind, count, sockets):
     fabric = SlowNeighbour(kind, options="pfc off")
@@ -149,7 +205,7 @@ def a_dead_host_pins_bounded_memory_and_stops_nobody():
     before = fabric.discards()
     fabric.flood(fabric.target, 3000)
     time.sleep(0.1)
-    within(3000 - (fabric.discards() - before), 400, ((1 << 20) + 212992) / 1400, "packets kept")
+    within(3000 - (fabric.discards() - before), 400, (1 << 20) / 1400, "packets kept")
     equal([name for name, port in fabric.tree.ports().items()
            if port["priorities"][3]["pause_tx"]], [], "ports that paused")
 
