@@ -5,6 +5,7 @@
 import functools
 import gzip
 import json
+import os
 import re
 import resource
 import subprocess
@@ -44,6 +45,7 @@ FORMS = {
     "utf32": lambda text: text.encode("utf-32"),
     "latin_1": lambda text: f"# Büro\n{text}".encode("latin-1"),
     "gbk": lambda text: f"# 上行链路\n{text}".encode("gbk"),
+    "title": lambda text: f"Leaf 2, after the upgrade\n=========\n\n{text}",
     "zero_padded": lambda text: text + "\0" * 40,
     "no_last_newline": str.rstrip,
     "blank_lines": lambda text: "\n" + text.replace("\n", "  \n\n"),
@@ -78,6 +80,78 @@ def same_as_clean(name):
 
 for name in PROMPTS:
     add_case(f"same_as_clean.{name}", same_as_clean, name)
+
+
+STRUCTURED = {"json": ("config_db.json",), "yaml": ("nvue-startup.yaml",)}
+
+
+@cases(**STRUCTURED)
+def the_data_is_found_in_a_log_and_below_any_title(name):
+    text, prompt = sample(name), PROMPTS[name]
+    for above in ("spine1:\n", "Switch: leaf2\nRack: 4\nSaved: Monday\nTicket: 123\n", "!RANCID\n",
+                  f"login as: admin\nno warranty\n{prompt}ls\ntotal 4\n{prompt}cat it\n"):
+        for below in "", f"{prompt}show lldp table\nLocalPort Device\n{prompt}exit\nlogout\n":
+            equal(options_of(above + text + below), options_of(text), above + below)
+
+
+@cases(json=("config_db.json", "sudo config interface mtu Ethernet0 1500\n"),
+       yaml=("nvue-startup.yaml", "NV SET interface swp1 link mtu 9000\n"))
+def a_title_is_noted_and_a_setting_is_no_title(name, command):
+    text, prompt = sample(name), PROMPTS[name]
+    said = ctl("import", saved(f"Leaf 2\n{text}")).stderr
+    check(":1: assumed: this is a title or a log; 1 line is not read" in said, said)
+    for mixed in (command + text, f"{command}{prompt}\n{text}", f"{text}{prompt}\n{command}",
+                  text + prompt + command):
+        done = ctl("import", saved(mixed))
+        check(done.returncode == 2 and "outside the file's data" in done.stderr, done.stderr)
+
+
+@cases(**STRUCTURED)
+def a_stray_prompt_does_not_end_the_data(name):
+    lines = sample(name).splitlines(True)
+    strayed = "".join([*lines[:20], f"{PROMPTS[name]}\n", *lines[20:]])
+    equal(options_of(strayed), options_of(sample(name)))
+
+
+@case
+def json_in_another_dialects_log_is_not_sonics():
+    text = sample("eos-roce.cfg")
+    log = text + 'leaf1#show version | json\n{\n    "PORT": {}\n}\n'
+    equal(options_of(log), options_of(text))
+
+
+@case
+def json_without_its_first_line_is_not_passed_over_in_a_folder():
+    path = saved(sample("config_db.json")[1:], "leaf2.json")
+    check("this is not JSON" in output("check", os.path.dirname(path), status=1), "a finding")
+
+
+@case
+def yaml_without_its_first_line_has_no_title():
+    text = "    interface:\n      swp9:\n        link:\n          mtu: 4000\n"
+    done = ctl("import", saved(text + sample("nvue-startup.yaml")))
+    check(done.returncode == 2 and "this is not YAML" in done.stderr, done.stderr)
+
+
+@case
+def no_second_json_is_passed_over():
+    text = sample("config_db.json")
+    done = ctl("import", saved(f"{text}admin@leaf2:~$ cat more\n{text}"))
+    check(done.returncode == 2 and "end of file expected" in done.stderr, done.stderr)
+
+
+@cases(after_a_variable=("DEV=eth0\n",), first=("#!/bin/bash\n",))
+def a_scripts_test_is_no_json_when_it_comes(start):
+    command = "mlnx_qos -i eth0 --pfc 0,0,0,1,0,0,0,0 --trust dscp\n"
+    equal(options_of(f'{start}[ "$(id -u)" = 0 ] || exit 1\n{command}'), options_of(command))
+
+
+@case
+def the_dashes_of_yaml_are_no_title():
+    text = sample("nvue-startup.yaml")
+    spread = "--- # saved\n" + text.replace("- header:", "-\n  header:")
+    equal(options_of(spread), options_of(text))
+    check("a title" not in ctl("import", saved(spread)).stderr, "no title is noted")
 
 
 @cases(eos=("eos-roce.cfg", "leaf1(config-if-Et1/1)#"), nvue=("nvue.txt", "cumulus@sw:~$ sudo "))

@@ -140,7 +140,9 @@ static char *quote(const struct note *n)
 {
 	if (!n->at.line)
 		return keep_string(n->message);
-	return keep_format("Line %u, \"%.120s\": %s", n->at.line, n->at.text ?: "", n->message);
+	if (!n->at.text)
+		return keep_format("Line %u: %s", n->at.line, n->message);
+	return keep_format("Line %u, \"%.120s\": %s", n->at.line, n->at.text, n->message);
 }
 
 /* What a device's reader could not make sense of. */

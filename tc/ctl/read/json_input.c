@@ -5,7 +5,6 @@
 
 #include "base/memory.h"
 #include "json_input.h"
-#include "terminal.h"
 
 /* As much as is read between two looks at the memory in use. */
 #define CHUNK_MAX	1024
@@ -16,30 +15,17 @@ struct feed {
 	bool within_line;
 };
 
-static bool opens_list(const char *s)
+/* Below what may be a script's first lines, a brace or a bracket may be the shell's. */
+static bool begins_json(const char *s, bool titled)
 {
-	return *s == '[' && strchr("{[\"]", s[1 + strspn(s + 1, "\n ")]);
+	if (*s == '[')
+		return !titled && strchr("{[\"]", s[1 + strspn(s + 1, "\n ")]);
+	return *s == '{' && (titled ? s[1 + strspn(s + 1, "\n ")] == '"' : !isalpha((u8)s[1]));
 }
 
-/* What a terminal or a colleague put around the JSON. */
-static bool surrounds_json(const char *line)
+struct excerpt find_json(const struct source *src)
 {
-	line += strspn(line, " ");
-	return *line == '#' || !strncmp(line, "[sudo]", 6) ||
-	       !strncmp(line, "//", 2) || !strncmp(line, "```", 3) ||
-	       prompt_length(line);
-}
-
-bool is_json(const struct source *src)
-{
-	const char *s = src->text;
-
-	for (;;) {
-		s += strspn(s, "\n ");
-		if (!surrounds_json(s))
-			return (*s == '{' && !isalpha((u8)s[1])) || opens_list(s);
-		s = strchrnul(s, '\n');
-	}
+	return find_excerpt(src, begins_json);
 }
 
 /*
@@ -53,7 +39,7 @@ static size_t feed_line(void *buffer, size_t size, void *data)
 
 	if (!feed->within_line && *feed->next) {
 		memory_set_tag(++feed->at.line);
-		if (surrounds_json(feed->next))
+		if (is_aside(feed->next))
 			feed->next = strchrnul(feed->next, '\n');
 	}
 	if (!within_memory(&feed->at))
@@ -72,11 +58,13 @@ static size_t feed_line(void *buffer, size_t size, void *data)
 /* Return: NULL after a refusal. */
 json_t *parse_json(const struct source *src)
 {
-	struct feed feed = { src->text, src->whole, false };
+	char *text = only_excerpt(src, find_json(src));
+	struct feed feed = { text, src->whole, false };
 	json_error_t error;
 	json_t *root;
 
 	root = json_load_callback(feed_line, &feed, JSON_REJECT_DUPLICATES, &error);
+	release(text);
 	if (root)
 		return root;
 

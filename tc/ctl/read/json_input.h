@@ -4,9 +4,9 @@
 
 #include <jansson.h>
 
-#include "source.h"
+#include "excerpt.h"
 
-bool is_json(const struct source *src);
+struct excerpt find_json(const struct source *src);
 json_t *parse_json(const struct source *src);
 
 #endif /* LOSSLESS_CTL_JSON_INPUT_H */

@@ -4,7 +4,6 @@
 #include <yaml.h>
 
 #include "base/memory.h"
-#include "terminal.h"
 #include "yaml_input.h"
 
 #define DEPTH_MAX	64
@@ -84,23 +83,32 @@ static void walk_node(struct walk *w, yaml_event_type_t type, int count, int dep
 	}
 }
 
-/* A prompt or a fence of Markdown becomes a comment. */
-static char *without_prompts(const struct source *src)
+static bool begins_list(const char *line, bool titled)
 {
-	char *text = keep_string(src->text);
-
-	for (char *line = text; *line; line += !!*line) {
-		if (prompt_length(line) || !strncmp(line, "```", 3))
-			*line = '#';
-		line = strchrnul(line, '\n');
-	}
-	return text;
+	return *line == '-' && strchr("\n ", line[1]);
 }
 
-void visit_yaml(const struct source *src, void (*visit)(struct line *line, void *data), void *data)
+static bool begins_map(const char *line, bool titled)
+{
+	line += strcspn(line, "\n :");
+	return line[strspn(line, " ")] == ':';
+}
+
+struct excerpt find_yaml_list(const struct source *src)
+{
+	return find_excerpt(src, begins_list);
+}
+
+struct excerpt find_yaml_map(const struct source *src)
+{
+	return find_excerpt(src, begins_map);
+}
+
+void visit_yaml(const struct source *src, struct excerpt yaml,
+		void (*visit)(struct line *line, void *data), void *data)
 {
 	struct walk w = { .at = src->whole, .visit = visit, .data = data };
-	char *text = without_prompts(src);
+	char *text = only_excerpt(src, yaml);
 	yaml_event_type_t type;
 
 	yaml_parser_initialize(&w.parser);
