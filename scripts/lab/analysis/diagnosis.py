@@ -159,7 +159,7 @@ def _order(seen: Observation) -> Iterator[str]:
 def _unanswered(seen: Observation) -> Iterator[str]:
     everything = Scope(seen.ports)
     if metrics.marks(seen, everything) and not metrics.cnps(seen, everything) and \
-            any(flow.type == ROCE for flow in seen.run.flows):
+            any(flow.transport is ROCE for flow in seen.run.flows):
         yield "No host sent a CNP, so the marks slowed no RoCE flow; that takes dcqcn."
 
 
@@ -203,7 +203,7 @@ def _spreading(seen: Observation) -> Iterator[str]:
         if (gaps := metrics.gaps(seen, everything)) and not metrics.lost(seen, everything):
             yield f"That reordered packets. Soft-RoCE took it for a loss {gaps:,} times, and " \
                 "each time sent everything again from the gap."
-    if any(flow.type == MULTIPATH for flow in seen.run.flows):
+    if any(flow.transport is MULTIPATH for flow in seen.run.flows):
         yield "The multipath transport sprayed each flow over all paths, took " \
             f"{seen.reordered:,} packets out of order, and sent {seen.resent:,} again."
     if count := metrics.trimmed(seen, everything):

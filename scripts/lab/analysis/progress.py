@@ -10,12 +10,8 @@ import numpy
 
 from ..plan import ROCE_PAYLOAD_MAX
 from ..scenario.fabric import Fabric
-from ..scenario.flow import ROCE, Flow
+from ..scenario.flow import Flow
 from .samples import Array, slope
-
-# Within the MTU, at the most; and of a usual packet on the wire.
-ROCE_HEADERS, ROCE_OVERHEAD = 80, 82
-MULTIPATH_HEADERS, MULTIPATH_OVERHEAD = 52, 90
 
 
 class Progress(NamedTuple):
@@ -29,17 +25,14 @@ class Progress(NamedTuple):
 
 
 def _payload(fabric: Fabric, flow: Flow) -> int:
-    room = 1 << (fabric.mtu - ROCE_HEADERS).bit_length() - 1 if flow.type == ROCE else \
-        fabric.mtu - MULTIPATH_HEADERS
-    return min(room, ROCE_PAYLOAD_MAX, flow.message)
+    return min(flow.transport.payload(fabric.mtu), ROCE_PAYLOAD_MAX, flow.message)
 
 
 def wire_time(fabric: Fabric, flow: Flow, size: int) -> float:
     """What that many of its bytes take on the slowest link of its way."""
-    overhead = ROCE_OVERHEAD if flow.type == ROCE else MULTIPATH_OVERHEAD
     speed = min(max(port.link.speed for port in hop)
                 for hop in fabric.hops(flow.source, flow.target))
-    return (size + -(-size // _payload(fabric, flow)) * overhead) / speed * 1e6
+    return (size + -(-size // _payload(fabric, flow)) * flow.transport.overhead) / speed * 1e6
 
 
 def _last_frame(fabric: Fabric, flow: Flow) -> float:

@@ -12,7 +12,7 @@ from ..plan import ROCE_PAYLOAD_MAX, ROCE_WINDOW
 from ..scenario.fabric import CABLE_US_PER_METRE, Fabric, Node, Port
 from ..scenario.faults import QUANTA_MAX, QUANTUM_BYTES
 from ..scenario.scenario import Run
-from ..scenario.flow import ROCE, Flow
+from ..scenario.flow import Flow
 from . import names, network, qdisc
 from .site import Needs, for_programs
 
@@ -51,9 +51,7 @@ def notes(runs: Sequence[Planned]) -> list[str]:
 def _transport(flow: Flow, fabric: Fabric, scale: int) -> list[object]:
     if flow.local_speed:
         return ["l", 1, 1e9 * scale / flow.local_speed, 0]
-    if flow.type == ROCE:
-        return ["r", 1, 0, 0]
-    return ["m", flow.paths, 1e9 * scale / flow.source.port.link.speed,
+    return [flow.transport.stream, flow.paths, 1e9 * scale / flow.source.port.link.speed,
             plan.real_ns(fabric.round_trip(flow.source, flow.target), scale)]
 
 
@@ -92,7 +90,7 @@ def _in_flight_bytes(run: Run) -> int:
 
 def _iperf3(flow: Flow, number: int, source_port: int, scale: int) -> list[plan.Job]:
     """The receiver reports. Both ends run until they are stopped."""
-    port = (names.DCTCP_PORTS[0] if flow.type == "dctcp" else FIRST_TCP_PORT) + number
+    port = (names.DCTCP_PORTS[0] if flow.transport.dctcp else FIRST_TCP_PORT) + number
     start, stop = plan.real_ns(flow.start, scale), plan.real_ns(flow.stop, scale)
     common = ["iperf3", "--port", str(port)]
     interval = min(max((stop - start) / 1e9 / 100, 0.1), 60)
@@ -100,8 +98,8 @@ def _iperf3(flow: Flow, number: int, source_port: int, scale: int) -> list[plan.
     client = [*common, "--client", names.address(flow.target, names.IP_NET), "--time", "0",
               "--interval", "0", "--length", "16K", "--tos", str(flow.dscp << 2),
               "--parallel", str(flow.connections), "--cport", str(source_port)]
-    if flow.type == "tcp":
-        client += ["--congestion", "cubic"]
+    if flow.transport.congestion:
+        client += ["--congestion", flow.transport.congestion]
     return [plan.Job(f"tcp{number}-server", flow.target.name, server, 0, stop, True, port),
             plan.Job(f"tcp{number}-client", flow.source.name, client, start, stop, False)]
 

@@ -2,17 +2,31 @@
 """One host's traffic to another."""
 
 from dataclasses import dataclass
+from typing import Callable, NamedTuple
 
 from .fabric import Node
 
-ROCE, MULTIPATH = "roce", "multipath"
+
+class Transport(NamedTuple):
+    """All that the lab has to know of how a flow's bytes travel."""
+
+    stream: str = ""        # its letter in lab-roce's input; without one, iperf3 sends it
+    paths: int = 1
+    payload: Callable[[int], int] = lambda mtu: mtu     # the most that a packet carries
+    overhead: int = 0       # of a usual packet, on the wire
+    congestion: str = ""    # TCP's
+    dctcp: bool = False     # it obeys marks by itself, without DCQCN
+
+
+ROCE = Transport("r", payload=lambda mtu: 1 << (mtu - 80).bit_length() - 1, overhead=82)
+MULTIPATH = Transport("m", paths=64, payload=lambda mtu: mtu - 52, overhead=90)
 
 
 @dataclass(eq=False)
 class Flow:
     workload: str
     type: str
-    writes: bool            # into its target's memory, as RDMA does
+    transport: Transport
     source: Node
     target: Node
     start: float
@@ -32,6 +46,11 @@ class Flow:
     group: "Flow | None" = None     # None: its own
     ranks: int = 0
     local_speed: float = 0  # of the link within a server, if it takes that
+
+    @property
+    def writes(self) -> bool:
+        """Into its target's memory, as RDMA does."""
+        return bool(self.transport.stream)
 
     @property
     def name(self) -> str:

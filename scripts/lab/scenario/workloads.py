@@ -10,7 +10,7 @@ from ..errors import Mistake
 from . import patterns
 from .document import Map, Text
 from .fabric import Fabric, Node, select
-from .flow import MULTIPATH, ROCE, Flow
+from .flow import MULTIPATH, ROCE, Flow, Transport
 
 COMMON_KEYS = {"type", "enabled", "start", "duration"}
 FLOW_KEYS = COMMON_KEYS | patterns.KEYS | {"pattern", "dscp", "connections"}
@@ -44,7 +44,7 @@ def span(spec: Map, start_key: str, run_duration: float) -> tuple[float, float]:
 
 def _flows(name: str, spec: Map, fabric: Fabric, duration: float) -> list[Flow]:
     kind = str(spec["type"])
-    writes = TYPES[kind].writes
+    transport = TYPES[kind].transport
     connections = spec.read("connections", CONNECTIONS, 1)
     size = spec.read("size", units.positive(units.size), 0) or None
     message = spec.read("message", units.positive(units.size), 65536)
@@ -52,12 +52,12 @@ def _flows(name: str, spec: Map, fabric: Fabric, duration: float) -> list[Flow]:
         raise Mistake(spec["message"].place, f'"{spec["message"]}" is too long; write 16MB at most')
     timeout = spec.read("timeout", units.positive(units.time), 65536.0)
     start, stop = span(spec, "start", duration)
-    paths = spec.read("paths", PATHS, 64 if kind == MULTIPATH else 1)
+    paths = spec.read("paths", PATHS, transport.paths)
 
     def model(source: Node, target: Node) -> Flow:
-        dscp = spec.read("dscp", DSCP, source.dscp if writes else 0)
-        return Flow(str(name), kind, writes, source, target, start, stop, dscp, connections, size,
-                    message, timeout, paths)
+        dscp = spec.read("dscp", DSCP, source.dscp if transport.stream else 0)
+        return Flow(str(name), kind, transport, source, target, start, stop, dscp, connections,
+                    size, message, timeout, paths)
 
     flows = patterns.flows(patterns.Wish(spec, fabric, model))
     for flow in flows:
@@ -92,15 +92,15 @@ def _commands(name: str, spec: Map, fabric: Fabric, duration: float) -> list[Com
 class Type(NamedTuple):
     keys: set[str]
     read: Callable[[str, Map, Fabric, float], Sequence[Flow | Command]]
-    writes: bool            # lab-roce sends its flows, and not iperf3
+    transport: Transport = Transport()
 
 
 TYPES = {
-    ROCE: Type(WRITE_KEYS, _flows, writes=True),
-    MULTIPATH: Type(WRITE_KEYS | {"paths"}, _flows, writes=True),
-    "tcp": Type(FLOW_KEYS, _flows, writes=False),
-    "dctcp": Type(FLOW_KEYS, _flows, writes=False),
-    "command": Type(COMMON_KEYS | {"node", "command", "background"}, _commands, writes=False),
+    "roce": Type(WRITE_KEYS, _flows, ROCE),
+    "multipath": Type(WRITE_KEYS | {"paths"}, _flows, MULTIPATH),
+    "tcp": Type(FLOW_KEYS, _flows, Transport(congestion="cubic")),
+    "dctcp": Type(FLOW_KEYS, _flows, Transport(dctcp=True)),
+    "command": Type(COMMON_KEYS | {"node", "command", "background"}, _commands),
 }
 
 
@@ -115,8 +115,9 @@ def read(specs: Map, fabric: Fabric,
             parts += kind.read(name, spec, fabric, duration)
     flows = [part for part in parts if isinstance(part, Flow)]
     commands = [part for part in parts if isinstance(part, Command)]
-    if commands and (name := next((flow.workload for flow in flows if flow.type == MULTIPATH), "")):
-        raise Mistake(specs[name].place, "the multipath transport cannot share a run with "
+    sprayed = [flow.workload for flow in flows if flow.transport is MULTIPATH]
+    if commands and sprayed:
+        raise Mistake(specs[sprayed[0]].place, "the multipath transport cannot share a run with "
                       "commands; give each a run of its own")
     return ([flow for flow in flows if not flow.local_speed],
             [flow for flow in flows if flow.local_speed], commands)

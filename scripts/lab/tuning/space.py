@@ -30,8 +30,9 @@ def asked(ranges: Sequence[tuple[str, str]], subject: Subject) -> Space:
 def is_ecn_answered(start: Observation) -> bool:
     """DCQCN takes a receiver that sends CNPs, and a sender that obeys them."""
     return bool(start.run.commands) or any(
-        flow.type == "dctcp" or all(knobs.plays(start.qdisc(end.port)["options"], role, flow.dscp)
-                                    for end, role in ((flow.source, "rp"), (flow.target, "np")))
+        flow.transport.dctcp or
+        all(knobs.plays(start.qdisc(end.port)["options"], role, flow.dscp)
+            for end, role in ((flow.source, "rp"), (flow.target, "np")))
         for flow in start.run.flows)
 
 

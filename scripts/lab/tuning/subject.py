@@ -44,7 +44,8 @@ class Subject:
 
     def find_knobs(self, start: Observation) -> list[Knobs]:
         """Of each port. A knob's value has an effect only after this."""
-        dscp = next((flow.dscp for flow in start.run.flows if flow.type != "tcp"), ROCE_DSCP)
+        dscp = next((flow.dscp for flow in start.run.flows
+                     if flow.writes or flow.transport.dctcp), ROCE_DSCP)
         self.knobs = {port: knobs.of_port(start.qdisc(port)["options"], port.node.is_host, dscp,
                                           start.scale) for port in start.ports}
         return list(self.knobs.values())
