@@ -69,6 +69,8 @@ def test_256_hosts() -> None:
     assert (large["summarised"], small["summarised"], len(large["ports"])) == (True, False, 640)
     assert sum(bool(port["qdisc"]) for port in large["ports"].values()) in range(32, 65)
     assert large["ports"][large["origin"]["port"]]["series"]["queue"]
+    assert max(max(used) for port in large["ports"].values() if port["pauses"]
+               for used in port["series"]["buffer"].values()) > 60 * 1024
     assert large["machine"]["setup_memory"] < 256 * 2**21
 
     applied = pathlib.Path(outcome.directory, "main.applied.txt").read_text()

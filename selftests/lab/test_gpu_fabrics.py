@@ -46,6 +46,17 @@ def test_a_pulled_link_stops_no_multipath_flow(tmp_path):
     assert outcome.metrics("roce")["unfinished"] > 0
 
 
+def test_congestion_begins_at_a_switch_that_dropped(tmp_path):
+    """leaf1 has the deeper queue, and room for it."""
+    shallow = "nodes: {leaf2: {qdisc: class 3 limit 50k}}"
+    outcome = run(tmp_path, f"{LEAF_SPINE}, {LOSSY}, {shallow}",
+                  "type: roce, from: h2..h3, to: h1, size: 256k}, "
+                  "other: {type: roce, from: h6..h7, to: h5, size: 256k")
+    main = outcome.result["runs"]["main"]
+    assert main["ports"]["leaf1:swp1"]["peak_queue"] > main["ports"]["leaf2:swp1"]["peak_queue"]
+    assert main["origin"]["port"] == "leaf2:swp1"
+
+
 def test_a_lossy_link_loses_the_same_frames_each_time(tmp_path):
     outcome = run(tmp_path, 'star: {hosts: 2}, links: [{endpoints: ["h1:eth0", "sw:swp1"], '
                   "loss: 5%}]", "type: multipath, from: h2, to: h1, size: 4m",

@@ -75,11 +75,11 @@ def origin(seen: Observation) -> Origin | None:
     if found := _origin_of_pauses(seen):
         return found
     ports = [port for port in seen.ports if not port.node.is_host]
-    scope = Scope(ports)
-    if not metrics.marks(seen, scope) and \
-            not any(set(seen.drops(port)) - {"link", "mtu"} for port in ports):
+    dropping = {port.node for port in ports if set(seen.drops(port)) - {"link", "mtu"}}
+    if not dropping and not metrics.marks(seen, Scope(ports)):
         return None
-    port = max(ports, key=lambda port: metrics.peak_queue(seen, Scope([port])))
+    port = max(ports, key=lambda port: (port.node in dropping,
+                                        metrics.peak_queue(seen, Scope([port]))))
     depth = seen.series(port, "backlog")
     return Origin(port, min(metrics.first_mark(seen, Scope([port])),
                             float(seen.samples.times[numpy.argmax(depth >= depth.max() / 2)])))

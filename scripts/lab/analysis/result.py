@@ -79,11 +79,15 @@ def _ports(seen: Observation, source: diagnosis.Origin | None) -> Json:
         return (bool(source and source.port is port), sum(figures[port]["drops"].values()),
                 figures[port]["storms"], figures[port]["paused"])
 
+    def fullest_buffer(port: Port) -> float:
+        return float(seen.series(port, "used").max())
+
     detailed = set(seen.ports)
     if is_large(seen.planned.plan):
         switches = [port for port in seen.ports if not port.node.is_host]
         detailed = {*heapq.nlargest(DETAILED_PORTS // 2, seen.ports, interest),
-                    *heapq.nlargest(DETAILED_PORTS // 2, switches,
+                    *heapq.nlargest(DETAILED_PORTS // 4, switches, fullest_buffer),
+                    *heapq.nlargest(DETAILED_PORTS // 4, switches,
                                     lambda port: float(figures[port]["peak_queue"]))}
     return {str(port): {**figures[port], "series": _series(seen, port, port in detailed),
                         **seen.port_counters[str(port)],
