@@ -48,6 +48,8 @@ QDISC, SIZE, CHECK = "topology.nodes.sw.qdisc", "workloads.write.size", "expect.
 
 # What is replaced, by what; and the line, key and words of the answer.
 MISTAKES = {
+    "title": ("version", "Two hosts\nversion", 2, "", '"Two hosts" has no ":"; add it, or put #'),
+    "range": ("from: h1", "from: h1-h2", 23, "workloads.write.from", 'range as "h1..h2"'),
     "top_key": ("workloads:", "workload:", 20, "workload", 'did you mean "workloads"?'),
     "required_key": ("topology:", "topolgy:", 4, "topolgy", 'did you mean "topology"?'),
     "nested_key": ("cable:", "cabel:", 18, "topology.links.1.cabel", 'did you mean "cable"?'),

@@ -92,7 +92,11 @@ def sweep(path: str, settings: Sequence[scenario.Setting], axes: Sequence[Axis],
         name: prepare(path, [*settings, *(scenario.setting(key, value, "sweep")
                                           for key, value in values.items())], target)
         for name, values in grid.items()}
-    outcomes = _carry_on(experiments, directory, jobs, cluster)
+    try:
+        outcomes = _carry_on(experiments, directory, jobs, cluster)
+    except SystemExit:
+        print("Stopped; the same command goes on from here", file=sys.stderr)
+        raise
     points: list[Json] = [
         {"value": ", ".join(values.values()), "values": values, "directory": name, **outcome}
         for (name, values), outcome in zip(grid.items(), outcomes)]

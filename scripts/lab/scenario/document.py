@@ -131,6 +131,8 @@ def _syntax_hint(text: str, error: yaml.MarkedYAMLError, line: int) -> str:
         return "YAML takes no tabs; use spaces"
     if written.startswith("```"):
         return "remove the lines of ``` around it"
+    if title := re.match(r"(?:\s|#.*\n)*+(\w[^:\n]*)\n", text):
+        return f'"{title[1]:.40}" has no ":"; add it, or put # before a title'
     if re.search(r"[\[{].*\$\{", written):
         return "within [ ] or { }, put a value with ${...} in quotes"
     if "alias" in f"{error.context} {error.problem}":

@@ -128,8 +128,10 @@ def select(words: Text | list[Text], known: Iterable[str], what: str) -> list[st
                 found = [pattern] if pattern in names else \
                     [name for name in names if fnmatch.fnmatchcase(name, pattern)]
                 if not found:
-                    raise Mistake(text.place, f'there is no {what} "{pattern}"; '
-                                  + suggest(pattern, names))
+                    first, _, last = pattern.partition("-")
+                    raise Mistake(text.place, f'there is no {what} "{pattern}"; ' + (
+                        f'write a range as "{first}..{last}"' if {first, last} <= names.keys()
+                        else suggest(pattern, names)))
                 chosen.update(dict.fromkeys(found))
     if not chosen:
         raise Mistake(getattr(words, "place"), f"this names no {what}; {suggest('', names)}")
