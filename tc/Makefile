@@ -1,5 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 
+# The lab asks before each run whether all is built; the built-in rules would triple that time.
+MAKEFLAGS += --no-builtin-rules
+
 # Where the objects go, with its slash; the fuzzer builds its own elsewhere.
 O	:=
 CFLAGS	?= -O2 -g

@@ -267,3 +267,5 @@ def main() -> int:
     except (LabError, OSError) as error:
         complain(error)
         return STATUS["error"]
+    finally:
+        gc.freeze()     # or Python's exit would search all those objects several times

@@ -15,7 +15,7 @@ begin_command()
 
 share()
 {
-	mkdir -p "$job/initramfs/shares"
+	[[ -d $job/initramfs/shares ]] || mkdir -p "$job/initramfs/shares"
 	realpath "$2" > "$job/initramfs/shares/$1"
 }
 

@@ -13,7 +13,7 @@ import jinja2
 from .. import paths, units
 from ..agent import system
 from ..analysis.result import Json
-from . import heat, plots, summary, tables, topology
+from . import canvas, heat, plots, summary, tables, topology
 
 Key = tuple[str, str]       # a run, and one of PICTURES
 
@@ -31,15 +31,26 @@ def _slowest(flows: list[Json]) -> list[Json]:
     return sorted(flows, key=lambda flow: flow["rate"] or 0)[:LISTED_FLOWS]
 
 
+PAGES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(f"{paths.PACKAGE}/templates"), autoescape=True,
+    undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+PAGES.filters.update(size=units.SIZE.show, time=units.TIME.show, rate=units.RATE.show,
+                     share=units.SHARE.show, metres=units.LENGTH.show, shell=shlex.join)
+PAGES.globals.update(plots=plots, figures=tables.figures, slowdowns=tables.slowdowns,
+                     slowest=_slowest)
+
+
 def render(template: str, **values: Any) -> str:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(f"{paths.PACKAGE}/templates"), autoescape=True,
-        undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    environment.filters.update(size=units.SIZE.show, time=units.TIME.show, rate=units.RATE.show,
-                               share=units.SHARE.show, metres=units.LENGTH.show, shell=shlex.join)
-    return environment.get_template(template).render(
-        values, plots=plots, figures=tables.figures, slowdowns=tables.slowdowns,
-        slowest=_slowest)
+    return PAGES.get_template(template).render(values)
+
+
+def warm_up() -> None:
+    """Load the templates and fonts now, and not once in each process that draws."""
+    for template in "report.html", "page.html", "figures.html":
+        PAGES.get_template(template)
+    figure = canvas.new(1)
+    figure.subplots().imshow([[0]])
+    canvas.as_url(figure)
 
 
 def _pictures(runs: Json) -> dict[Key, str]:

@@ -50,6 +50,12 @@ def observe(experiments: Mapping[Key, Experiment], jobs: int,
                     shutil.rmtree(used)
 
 
+def _prepare_reports() -> None:
+    from ..output import report
+
+    report.warm_up()
+
+
 def _conclude(experiment: Experiment, seen: Seen, directory: str) -> Json:
     from ..output import report
 
@@ -77,9 +83,8 @@ def carry_out(experiments: Mapping[str, Experiment], jobs: int,
         if not importlib.util.find_spec(module):
             raise ModuleNotFoundError(f"No module named '{module}'")
 
-    # It is slow to import, so that happens while the runs go on; but before a report forks to draw.
-    importing = threading.Thread(target=importlib.import_module,
-                                 args=["..output.report", __package__])
+    # That is slow, so it happens while the runs go on; but before a report forks to draw.
+    importing = threading.Thread(target=_prepare_reports)
     importing.start()
     if cluster or not all(each.target.vm for each in experiments.values()):
         importing.join()        # or it would race Dask's imports, or take a real clock's CPU
