@@ -82,6 +82,34 @@ for name in PROMPTS:
     add_case(f"same_as_clean.{name}", same_as_clean, name)
 
 
+def after_a_change(content):
+    path = saved(content)
+    commands = output("change", "--set", "mtu 4200 class 3 ecn min 320k max 960k", path)
+    return options_of(output("merge", path, saved(commands)))
+
+
+def changes_like_clean(name):
+    """JSON is merged by its keys, which SONiC takes in one case only."""
+    text, prompt = sample(name), PROMPTS[name]
+    want = after_a_change(text)
+    check(want != options_of(text), "nothing changed")
+    unfit = ["upper_case", "lower_case"] if name == "config_db.json" else NOT_FOR.get(name, ())
+    for form, change in FORMS.items():
+        if form not in unfit:
+            equal(after_a_change(change(text)), want, form)
+    equal(after_a_change(f"{prompt}show it\n{text}{prompt}\n"), want, "between prompts")
+
+
+for name in sorted(PROMPTS.keys() - {"nvue-status.txt", "mlnx_qos.txt", "dcb.txt"}):
+    add_case(f"changes_like_clean.{name}", changes_like_clean, name)
+
+
+@case
+def a_change_comes_before_the_end_of_yaml():
+    text = sample("nvue-startup.yaml")
+    equal(after_a_change(f"---\n{text}...\n"), after_a_change(text))
+
+
 STRUCTURED = {"json": ("config_db.json",), "yaml": ("nvue-startup.yaml",)}
 
 

@@ -19,12 +19,6 @@ bool is_aside(const char *line)
 	       !strncmp(line, "//", 2) || !strncmp(line, "---", 3);
 }
 
-static const char *line_after(const char *line)
-{
-	line = strchrnul(line, '\n');
-	return line + !!*line;
-}
-
 /* Return: the line without its indentation, or NULL if it is empty or an aside. */
 static const char *content_of(const char *line)
 {
@@ -74,6 +68,17 @@ struct excerpt find_excerpt(const struct source *src, excerpt_test *begins)
 		titled = titled || text;
 	}
 	return (struct excerpt) { .begin = src->text, .end = strchr(src->text, '\0') };
+}
+
+/* Where more of the data can go: before YAML's "...", and whatever else is aside. */
+const char *end_of_content(struct excerpt e)
+{
+	const char *end = e.begin;
+
+	for (const char *line = e.begin; line < e.end; line = line_after(line))
+		if (content_of(line) && strncmp(content_of(line), "...", 3))
+			end = line_after(line);
+	return end;
 }
 
 /* A copy of the text in which either the excerpt's own lines or all others are empty. */

@@ -16,6 +16,7 @@ typedef bool excerpt_test(const char *line, bool titled);
 
 bool is_aside(const char *line);
 struct excerpt find_excerpt(const struct source *src, excerpt_test *begins);
+const char *end_of_content(struct excerpt e);
 char *only_excerpt(const struct source *src, struct excerpt e);
 char *without_excerpt(const struct source *src, struct excerpt e);
 

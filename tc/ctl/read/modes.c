@@ -71,10 +71,8 @@ void skip_banner(struct match *m)
 	end = strstr(lines->next, mark);
 	if (!end)
 		refuse("the file ends within this banner; copy it again");
-	for (; end && *lines->next && lines->next <= end; lines->line.at.line++) {
-		lines->next = strchrnul(lines->next, '\n');
-		lines->next += !!*lines->next;
-	}
+	for (; end && *lines->next && lines->next <= end; lines->line.at.line++)
+		lines->next = line_after(lines->next);
 }
 
 void skip_to_eof(struct match *m)

@@ -2,6 +2,7 @@
 #ifndef LOSSLESS_CTL_SOURCE_H
 #define LOSSLESS_CTL_SOURCE_H
 
+#include "base/memory.h"
 #include "base/report.h"
 
 #define SOURCE_MAX_MIB	16
@@ -17,5 +18,16 @@ struct source {
 struct source *read_source(const char *path);
 struct source *make_source(const char *name, const void *data, size_t size);
 struct source *hardware_source(const char *name, const struct hardware *hardware);
+
+static inline const char *line_after(const char *line)
+{
+	line = strchrnul(line, '\n');
+	return line + !!*line;
+}
+
+static inline const char *margin_of(const char *line)
+{
+	return keep_format("%*s", (int)strspn(line, " "), "");
+}
 
 #endif /* LOSSLESS_CTL_SOURCE_H */
