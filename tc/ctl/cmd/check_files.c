@@ -232,7 +232,7 @@ static void find_links(struct loader *l)
 		index_for_each(src, &dev->sources)
 			read_lldp_tables(l->fabric, src, dev);
 	index_for_each(src, &l->others)
-		if (is_word(strrchr(src->whole.file, '.'), ".csv|.tsv") ||
+		if (has_extension(src, ".csv|.tsv") ||
 		    !read_links(l->fabric, src, false))
 			index_add(&rest, NULL, src);
 	index_for_each(src, &rest)

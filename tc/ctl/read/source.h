@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/report.h"
+#include "base/scan.h"
 
 #define SOURCE_MAX_MIB	16
 
@@ -18,6 +19,12 @@ struct source {
 struct source *read_source(const char *path);
 struct source *make_source(const char *name, const void *data, size_t size);
 struct source *hardware_source(const char *name, const struct hardware *hardware);
+
+/* A running NIC is in no file. */
+static inline bool has_extension(const struct source *src, const char *choices)
+{
+	return src->whole.file && is_word(strrchr(src->whole.file, '.'), choices);
+}
 
 static inline const char *line_after(const char *line)
 {
