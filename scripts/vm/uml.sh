@@ -28,6 +28,33 @@ shm_will_do()
 	[[ ,$options, != *,noexec,* ]] && ((room >= $(numfmt --from=iec "${memory^^}") / 2))
 }
 
+# The kernel and its programs take turns, at each system call. Waking another CPU
+# for that can double a run's time. So stay on one, if there is one that no other
+# guest has: this one first, as the scheduler knows where there is room.
+claim_cpu()
+{
+	local allowed here range cpu claim
+	local -a cpus=() stat
+
+	read -ra stat < /proc/self/stat
+	here=${stat[38]}
+	allowed=$(taskset -pc $$)
+	allowed=${allowed##* }
+	for range in ${allowed//,/ }; do
+		for ((cpu = ${range%-*}; cpu <= ${range#*-}; cpu++)); do
+			cpus+=("$cpu")
+		done
+	done
+	for cpu in "$here" "${cpus[@]}"; do
+		exec {claim}< "/sys/devices/system/cpu/cpu$cpu" || return 0
+		if flock -n "$claim"; then
+			command=(taskset -c "$cpu" "${command[@]}")
+			return
+		fi
+		exec {claim}<&-
+	done 2> /dev/null
+}
+
 # The kernel's log goes to descriptor 3. Its memory is an unlinked file, in
 # $TMPDIR or else /dev/shm.
 finish_command()
@@ -38,6 +65,7 @@ finish_command()
 	read -ra words <<< "$cmdline"
 	command=("$kernel/vmlinuz" "mem=$memory" "initrd=$job/initrd" "uml_dir=$job" "umid=uml"
 		 con=null 'con0=null,fd:3' "con1=${keyboard:-null},fd:1" quiet "${words[@]}")
+	claim_cpu
 	shm_will_do || command=(env TMPDIR="$job" "${command[@]}")
 	# Or each namespace would get its own view of each RDMA device in sysfs,
 	# and each device half a megabyte of queues for management datagrams.

@@ -113,3 +113,15 @@ def test_a_sweep_goes_on_where_it_was_interrupted(tmp_path: pathlib.Path) -> Non
     points = json.loads((tmp_path / "out/result.json").read_text())["points"]
     assert [point["value"] for point in points] == ["5m", "100m", "200m"]
     assert not (tmp_path / "out/.ended").exists()
+
+
+def test_each_guest_keeps_to_a_cpu_of_its_own(tmp_path: pathlib.Path) -> None:
+    temporary, allowed = tmp_path / "tmp", os.sched_getaffinity(0)
+    with start(temporary, "run", "victim-flow", "--vm", "--jobs", "2", "--set", "duration=10s",
+               "--out", f"{tmp_path}/out") as running:
+        wait_for(lambda: sum("sch_lossless" in log.read_text()
+                             for log in temporary.glob("*/log")) == 2)
+        cpus = [os.sched_getaffinity(int(file.read_text())) for file in temporary.glob("*/guest")]
+        running.terminate()
+    assert [len(each) for each in cpus] == [1, 1]
+    assert len(set.union(*cpus) & allowed) == min(2, len(allowed))
