@@ -4,6 +4,7 @@
 import json
 import os
 import pathlib
+import shutil
 import signal
 import subprocess
 from typing import Any
@@ -36,8 +37,8 @@ def test_qemu_agrees(name: str) -> None:
             assert ours["paused"] == pytest.approx(theirs["paused"], abs=0.02)
 
 
-def figures(name: str, *args: str) -> Any:
-    result = in_vm(name, "run", "ecn-before-pfc", *args).result
+def figures(name: str, *args: str, of: str = "ecn-before-pfc") -> Any:
+    result = in_vm(name, "run", of, *args).result
     for run in result["runs"].values():
         del run["machine"]
     return result
@@ -48,6 +49,19 @@ def test_a_seed_gives_the_same_result_under_any_load() -> None:
     assert first == figures("seed-1-again", "--jobs", "2")
     other = figures("seed-2", "--set", "topology.seed=2")
     assert first["runs"]["main"]["flows"] != other["runs"]["main"]["flows"]
+
+
+def test_a_seed_gives_the_same_result_after_any_boot(tmp_path: pathlib.Path,
+                                                     monkeypatch: pytest.MonkeyPatch) -> None:
+    """Another machine's programs take other times. Spraying magnifies any difference."""
+    usual = figures("boot-usual", of="load-balancing")
+    packer = tmp_path / "cpio"
+    packer.write_text("#!/bin/sh\nsed -i '/^cd /i [ -e /none ] || sleep 0.0333' init\n"
+                      f'cp init {tmp_path}\nexec {shutil.which("cpio")} "$@"\n')
+    packer.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    assert figures("boot-slow", of="load-balancing") == usual
+    assert "sleep 0.0333" in (tmp_path / "init").read_text()
 
 
 def test_a_scale_within_the_clocks_steps_is_invalid() -> None:

@@ -29,6 +29,15 @@ CAPTURE_BUFFER_KIB, METER_BUFFER_KIB, HEADER_BYTES = 32768, 4096, 64
 LONGEST_SPIN = 5
 
 
+def _forget_the_boot() -> None:
+    """
+    On the engine, wait for a whole second. Ticks and timers would otherwise meet the packets
+    at moments that depend on the boot, and so on this machine's shell and libraries.
+    """
+    if "time-travel=" in system.read("/proc/cmdline"):
+        time.sleep(-time.monotonic_ns() % 10**9 / 1e9)
+
+
 class Measurement:
     def __init__(self, run: plan.RunPlan, lab: State, crew: Crew,
                  progress: Callable[[float], None]):
@@ -197,6 +206,7 @@ class Measurement:
         self.schedule()
         backlog_drops = counters.backlog_drops()
 
+        _forget_the_boot()
         self.start_ns = time.monotonic_ns() + LEAD_NS
         epoch_ns = time.time_ns() - self.now_ns()
         for program in cued:
